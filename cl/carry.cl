@@ -1,0 +1,179 @@
+/* Digits and carries, for both device engines.
+ *
+ * Four consecutive words make a run. A run is normalised by itself and hands one carry to the next
+ * run, which absorbs it without handing anything on; so no run depends on more than one other.
+ * A work-item owns RUNS runs, evenly spread over the number. At rest a register holds each run's
+ * digits and the carry that it has yet to absorb. Run a * TILES + tile is at tile * HEIGHT + a. */
+#define ALL_RUNS (WORDS / 4)
+#define OWNERS (ALL_RUNS / RUNS)
+#define HEIGHT (ALL_RUNS / TILES)
+#define MAX_RUNS 8
+
+/* All that depends on the exponent. Passed by value, so that it is read as instruction operands.
+ * Mirrors Steps in src/engine/weights.h.
+ *
+ * Word n starts at bit n * exponent / WORDS, rounded up. Kernels keep the fraction of that position
+ * in 32 bits, offset so that the bits of a word are what overflows when a word's width is added. */
+typedef struct {
+    Weight weight[MAX_RUNS][4];  /* From a work-item's first word to word j of its run i. */
+    uint run_fraction[MAX_RUNS]; /* Likewise to its run i, with the offset. */
+    ulong run_width;             /* The fraction of a run's width, in 64 bits. */
+    ulong word_width;            /* With 32 bits of fraction. */
+    uint exponent;
+    uint value_limit; /* Below this peak, carries fit 32 bits and values keep a fraction. */
+    ulong padding;
+} Steps;
+
+/* A term of factor * 2^bit, where bit * WORDS = word * exponent + remainder. */
+typedef struct {
+    uint word, remainder;
+    int factor;
+} Addend;
+
+/* The status buffer. */
+enum { STATUS_ROUNDOFF, STATUS_FAULTS };
+enum { FAULT_OVERFLOW = 1, FAULT_STALL = 2 };
+
+/* What a work-item has to report when its kernel ends. */
+typedef struct {
+    global uint *status;
+    uint known_roundoff;
+    Peaks peaks;
+    bool stalled;
+} Monitor;
+
+typedef struct {
+    uint run, fraction;
+    Weight weight;
+} Owner;
+
+typedef struct {
+    int digit[RUNS][4];
+    int carry[RUNS];
+} Runs;
+
+INLINE Monitor monitor_start(global uint *status)
+{
+    return (Monitor){status, peek(status + STATUS_ROUNDOFF), {0, 0}, false};
+}
+
+INLINE void monitor_report(const Monitor *monitor, const Steps *steps)
+{
+    if (monitor->peaks.roundoff > monitor->known_roundoff)
+        atomic_max(monitor->status + STATUS_ROUNDOFF, monitor->peaks.roundoff);
+    if (monitor->peaks.value >= steps->value_limit)
+        atomic_or(monitor->status + STATUS_FAULTS, FAULT_OVERFLOW);
+}
+
+/* The work-item whose first run is coarse * FINE_WEIGHTS + fine. */
+INLINE Owner find_owner(uint coarse, uint fine, global const Weight *restrict weights,
+                        const Steps *steps)
+{
+    const uint run = coarse * FINE_WEIGHTS + fine;
+    return (Owner){run, run * steps->run_width >> 32,
+                   weight_product(weights[fine], weights[FINE_WEIGHTS + coarse])};
+}
+
+/* Where the carry goes that leaves run i of the work-item whose first run is at (tile, a). */
+INLINE global int *carry_slot(global int *carries, uint tile, uint a, int i)
+{
+    const uint first = tile < TILES - 1 ? (tile + 1) * HEIGHT + a : a + 1;
+    const bool is_last = i == RUNS - 1 && first == HEIGHT / RUNS && tile == TILES - 1;
+    return is_last ? carries : carries + first + i * (HEIGHT / RUNS);
+}
+
+INLINE void word_sizes(uint *bits, Owner owner, const Steps *steps, int i)
+{
+    uint fraction = owner.fraction + steps->run_fraction[i];
+    UNROLLED (j, 4, 4) {
+        const ulong end = fraction + steps->word_width;
+        bits[j] = end >> 32;
+        fraction = end;
+    }
+}
+
+/* Returns c, where v = *digit + c * 2^bits and the digit is centred on zero. Centred digits mostly
+ * cancel in the convolution, so its sums grow as sqrt(WORDS) and each word holds more bits. */
+INLINE int split_digit(long v, uint bits, int *digit)
+{
+    *digit = sign_extend((int)v, bits);
+    return shift_down(v, bits) + ((uint)*digit >> 31);
+}
+
+/* The same addend one squaring later, when its bit has doubled modulo the exponent. */
+INLINE Addend next_addend(Addend addend, uint exponent)
+{
+    const bool over = addend.remainder >= exponent - addend.remainder;
+    const uint word = 2 * addend.word + over;
+    return (Addend){word < WORDS ? word : word - WORDS,
+                    2 * addend.remainder - (over ? exponent : 0), addend.factor};
+}
+
+/* Rounds run i from low[i] and high[i], and leaves the carries that go out. */
+INLINE void round_runs(Runs *runs, const Point *low, const Point *high, Owner owner,
+                       const Steps *steps, Peaks *peaks)
+{
+    UNROLLED (i, RUNS, RUNS) {
+        const double x[4] = {low[i].x, low[i].y, high[i].x, high[i].y};
+        uint bits[4];
+        word_sizes(bits, owner, steps, i);
+        int carry = 0;
+        UNROLLED (j, 4, 4) {
+            const long v = unweigh(x[j], owner.weight, steps->weight[i][j], peaks);
+            carry = split_digit(v + carry, bits[j], &runs->digit[i][j]);
+        }
+        runs->carry[i] = carry;
+    }
+}
+
+INLINE void add_to_runs(Runs *runs, Owner owner, Addend addend)
+{
+    if (addend.word / 4 % OWNERS != owner.run)
+        return;
+    const int amount = addend.factor * (1 << addend.remainder / WORDS);
+    UNROLLED (i, RUNS, RUNS)
+        UNROLLED (j, 4, 4)
+            runs->digit[i][j] += addend.word == 4 * (owner.run + i * OWNERS) + j ? amount : 0;
+}
+
+/* Absorbs the carries that came in, and weighs the digits. After RIPPLE words, what is left of a
+ * carry is small beside a digit. */
+INLINE void weigh_runs(Runs *runs, Point *low, Point *high, Owner owner, const Steps *steps)
+{
+    UNROLLED (i, RUNS, RUNS) {
+        int *digit = runs->digit[i];
+        uint bits[4];
+        word_sizes(bits, owner, steps, i);
+        digit[0] += runs->carry[i];
+        UNROLLED (j, RIPPLE, 3)
+            digit[j + 1] += split_digit(digit[j], bits[j], digit + j);
+        double x[4];
+        UNROLLED (j, 4, 4)
+            x[j] = weigh(digit[j], owner.weight, steps->weight[i][j]);
+        low[i] = (Point)(x[0], x[1]);
+        high[i] = (Point)(x[2], x[3]);
+    }
+}
+
+/* These two move the runs of the work-item whose first run is at (tile, a). */
+INLINE void load_runs(Runs *runs, global const int4 *digits, global const int *carries, uint tile,
+                      uint a)
+{
+    UNROLLED (i, RUNS, RUNS) {
+        const uint slot = tile * HEIGHT + a + i * (HEIGHT / RUNS);
+        const int4 run = digits[slot];
+        int *digit = runs->digit[i];
+        digit[0] = run.x, digit[1] = run.y, digit[2] = run.z, digit[3] = run.w;
+        runs->carry[i] = carries[slot];
+    }
+}
+
+INLINE void store_runs(const Runs *runs, global int4 *digits, global int *carries, uint tile,
+                       uint a)
+{
+    UNROLLED (i, RUNS, RUNS) {
+        const int *digit = runs->digit[i];
+        digits[tile * HEIGHT + a + i * (HEIGHT / RUNS)] = (int4)(digit[0], digit[1], digit[2], digit[3]);
+        *carry_slot(carries, tile, a, i) = runs->carry[i];
+    }
+}

@@ -1,0 +1,281 @@
+/* A pass: one group transforms a tile of two lines, in place in local memory, in up to five stages.
+ *
+ * Stage s sees each line as a number of blocks and splits every block RADIX ways. All butterflies of a
+ * block share their twiddles, and a butterfly writes the places that it read, so one barrier
+ * between stages is enough. Frequencies end up in digit-reversed order; only the host's tables
+ * know it. The stage at one end, the edge, exchanges with device memory. In the stage at the other
+ * end, the core, a work-item holds both lines and does the pass's real business.
+ *
+ * `pass` and `s` are constants wherever these functions are inlined. The host sets COLUMNS_* and
+ * ROWS_* from a Pass (src/engine/fused_shape.h). */
+#define OF(pass, name) ((pass) == ROWS ? ROWS_##name : COLUMNS_##name)
+
+#define RADIX(pass, s) ((int)(OF(pass, RADICES) >> 8 * (s)&0xff))
+#define LAST(pass) (OF(pass, STAGES) - 1)
+#define CORE(pass) ((pass) == ROWS ? LAST(pass) : 0)
+#define LENGTH(pass) OF(pass, LENGTH)
+
+/* Combines a term for each stage before s, without a loop that might not fold. */
+#define BEFORE(pass, s, term, op, unit)                                                            \
+    (((s) > 0 ? term(pass, 0) : (unit))op((s) > 1 ? term(pass, 1) : (unit))                        \
+         op((s) > 2 ? term(pass, 2) : (unit)) op((s) > 3 ? term(pass, 3) : (unit))                 \
+             op((s) > 4 ? term(pass, 4) : (unit)))
+
+INLINE uint blocks(int pass, int s)
+{
+    return BEFORE(pass, s, RADIX, *, 1);
+}
+
+/* The twiddles of a block are the powers of one root. Tables hold all of them, or for a sparse last
+ * stage only the seeds 1, 2, 3, 4, 8 and 12, from which one product gives each of the rest. */
+INLINE bool is_sparse(int pass, int s)
+{
+    return OF(pass, SPARSE) && s == LAST(pass) && RADIX(pass, s) > 4;
+}
+
+INLINE uint seeds(int pass, int s)
+{
+    return is_sparse(pass, s) ? 3 + (RADIX(pass, s) - 1) / 4 : RADIX(pass, s) - 1;
+}
+
+INLINE uint seeds_before(int pass, int s)
+{
+    return BEFORE(pass, s, seeds, +, 0);
+}
+
+INLINE uint table_size(int pass, int s)
+{
+    return seeds(pass, s) * blocks(pass, s);
+}
+
+INLINE uint table_start(int pass, int s)
+{
+    return BEFORE(pass, s, table_size, +, 0);
+}
+
+/* The distance between the inputs of a butterfly. */
+INLINE uint span(int pass, int s)
+{
+    return LENGTH(pass) / blocks(pass, s + 1);
+}
+
+typedef struct {
+    local Point *points;                  /* Two lines, PLANE apart. */
+    local Point *twiddles;                /* Those of the first CACHED stages. */
+    global const Point *restrict roots;   /* By stage, seed and block. */
+    global const Point *restrict factors; /* Rows only: this row's share, by stage and seed. */
+} Tile;
+
+/* A gap after each butterfly of the last stage keeps its work-items in different memory banks. */
+INLINE uint padded(int pass, uint position)
+{
+    return position + position / RADIX(pass, LAST(pass)) * OF(pass, PADDING);
+}
+
+INLINE local Point *first_input(Tile tile, int pass, int s, uint line, uint number)
+{
+    const uint block = number / span(pass, s), offset = number % span(pass, s);
+    return tile.points + line * OF(pass, PLANE) +
+           block * padded(pass, span(pass, s) * RADIX(pass, s)) + padded(pass, offset);
+}
+
+/* These two move the points of butterfly `number` of a line. */
+INLINE void read_inputs(Point *u, Tile tile, int pass, int s, uint line, uint number)
+{
+    local const Point *first = first_input(tile, pass, s, line, number);
+    UNROLLED (i, RADIX(pass, s), MAX_RADIX)
+        u[i] = first[i * padded(pass, span(pass, s))];
+}
+
+INLINE void write_outputs(const Point *u, Tile tile, int pass, int s, uint line, uint number)
+{
+    local Point *first = first_input(tile, pass, s, line, number);
+    UNROLLED (i, RADIX(pass, s), MAX_RADIX)
+        first[i * padded(pass, span(pass, s))] = u[i];
+}
+
+/* A row's twiddles include those that belong between the passes. */
+INLINE Point compute_seed(Tile tile, int pass, int s, uint seed, uint block)
+{
+    const Point root = tile.roots[table_start(pass, s) + seed * blocks(pass, s) + block];
+    if (pass == COLUMNS)
+        return root;
+    const Point factor = tile.factors[seeds_before(pass, s) + seed];
+    return s == 0 ? factor : mul_near_one(root, factor);
+}
+
+INLINE void cache_stage(Tile tile, int pass, int s)
+{
+    if (s >= OF(pass, CACHED) || (pass == COLUMNS && s == 0))
+        return;
+    for (uint first = 0; first < table_size(pass, s); first += THREADS) {
+        const uint i = first + item_id();
+        if (i < table_size(pass, s))
+            tile.twiddles[table_start(pass, s) + i] =
+                compute_seed(tile, pass, s, i / blocks(pass, s), i % blocks(pass, s));
+    }
+}
+
+/* A group barrier must follow. */
+INLINE void cache_twiddles(Tile tile, int pass)
+{
+    cache_stage(tile, pass, 0);
+    cache_stage(tile, pass, 1);
+    cache_stage(tile, pass, 2);
+    cache_stage(tile, pass, 3);
+    cache_stage(tile, pass, 4);
+}
+
+INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number)
+{
+    const uint block = number / span(pass, s);
+    UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
+        const bool by_fours = is_sparse(pass, s) && i > 4;
+        const uint seed = by_fours ? 2 + i / 4 : i - 1;
+        if (i == 0)
+            continue;
+        if (by_fours && i % 4)
+            w[i] = mul(w[i - i % 4], w[i % 4]);
+        else if (s < OF(pass, CACHED))
+            w[i] = tile.twiddles[table_start(pass, s) + seed * blocks(pass, s) + block];
+        else
+            w[i] = compute_seed(tile, pass, s, seed, block);
+    }
+}
+
+INLINE void transform(Point *u, Tile tile, int pass, int s, uint number, bool inverse)
+{
+    Point w[MAX_RADIX];
+    get_twiddles(w, tile, pass, s, number);
+    /* The rows' first twiddles include SCALE, whose cube cancels the gain of a whole squaring. */
+    const bool scales = pass == ROWS && s == 0;
+    if (scales && !inverse)
+        u[0] = scaled(u[0], SCALE);
+    butterfly(u, w, RADIX(pass, s), inverse);
+    if (scales && inverse)
+        u[0] = scaled(u[0], SCALE);
+}
+
+/* A job is a butterfly of both lines in the core, and elsewhere butterfly job / 2 of line job % 2.
+ * Past stage 0 the blocks are independent; where they are dealt out to TEAMS warps, each warp needs
+ * to wait only for itself. */
+#define TEAMS(pass, s) ((s) == 0 ? 1 : OF(pass, TEAMS))
+
+INLINE uint jobs_per_team(int pass, int s)
+{
+    return LENGTH(pass) / RADIX(pass, s) * (s == CORE(pass) ? 1 : 2) / TEAMS(pass, s);
+}
+
+INLINE uint rounds(int pass, int s)
+{
+    return (jobs_per_team(pass, s) - 1) / (THREADS / TEAMS(pass, s)) + 1;
+}
+
+/* False if this work-item sits the round out. */
+INLINE bool find_job(int pass, int s, uint round, uint *job)
+{
+    const uint size = THREADS / TEAMS(pass, s), turn = round * size + item_id() % size;
+    *job = item_id() / size * jobs_per_team(pass, s) + turn;
+    return jobs_per_team(pass, s) % size == 0 || turn < jobs_per_team(pass, s);
+}
+
+#define EACH_JOB(job, pass, s)                                                                     \
+    for (uint round = 0, job; round < rounds(pass, s); round++)                                    \
+        if (find_job(pass, s, round, &job))
+
+/* Separates stage s from stage s + 1, in either order. */
+INLINE void stage_sync(int pass, int s)
+{
+    if (TEAMS(pass, s) > 1)
+        warp_sync();
+    else
+        group_sync();
+}
+
+INLINE void inner_stage(Tile tile, int pass, int s, bool inverse)
+{
+    if (s >= LAST(pass))
+        return;
+    EACH_JOB (job, pass, s) {
+        Point u[MAX_RADIX];
+        read_inputs(u, tile, pass, s, job % 2, job / 2);
+        transform(u, tile, pass, s, job / 2, inverse);
+        write_outputs(u, tile, pass, s, job % 2, job / 2);
+    }
+    stage_sync(pass, inverse ? s - 1 : s);
+}
+
+/* Everything between the first stage and the last, with the barriers on both sides. */
+INLINE void inner_stages(Tile tile, int pass, bool inverse)
+{
+    stage_sync(pass, inverse ? LAST(pass) - 1 : 0);
+    inner_stage(tile, pass, inverse ? 3 : 1, inverse);
+    inner_stage(tile, pass, 2, inverse);
+    inner_stage(tile, pass, inverse ? 1 : 3, inverse);
+}
+
+/* Where a tile lies in the matrix: input i of edge job j is at place(j) + i * step. */
+typedef struct {
+    Matrix matrix;
+    uint line_start[2];
+} Window;
+
+#define EDGE(pass) ((pass) == ROWS ? 0 : LAST(pass))
+
+INLINE uint edge_index(Window window, int pass, uint job)
+{
+    const uint start = job % 2 ? window.line_start[1] : window.line_start[0];
+    return start + (pass == ROWS ? matrix_index(0, job / 2) : matrix_index(job / 2, 0));
+}
+
+INLINE uint edge_step(int pass)
+{
+    const uint butterflies = LENGTH(pass) / RADIX(pass, EDGE(pass));
+    return pass == ROWS ? matrix_index(0, butterflies) : matrix_index(butterflies, 0);
+}
+
+/* The second line of a row tile is held conjugated. */
+INLINE void mirror_line(Point *u, int pass, uint line)
+{
+    UNROLLED (i, pass == ROWS ? RADIX(pass, 0) : 0, MAX_RADIX)
+        u[i] = conjugate_if(u[i], line);
+}
+
+/* From the matrix up to the core. Twiddles are cached while the first points are on their way. */
+INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
+{
+    const int s = EDGE(pass);
+    Point u[MAX_RADIX];
+    uint first_job;
+    if (!RESIDENT)
+        cache_twiddles(tile, pass);
+    if (find_job(pass, s, 0, &first_job))
+        fetch_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, first_job),
+                     edge_step(pass), pass, monitor);
+    group_sync();
+    EACH_JOB (job, pass, s) {
+        if (round > 0)
+            fetch_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, job),
+                         edge_step(pass), pass, monitor);
+        mirror_line(u, pass, job % 2);
+        transform(u, tile, pass, s, job / 2, pass == COLUMNS);
+        write_outputs(u, tile, pass, s, job % 2, job / 2);
+    }
+    inner_stages(tile, pass, pass == COLUMNS);
+}
+
+/* From the core back to the matrix. A line that is its own partner is written once. */
+INLINE void leave_tile(Tile tile, Window window, int pass)
+{
+    const int s = EDGE(pass);
+    inner_stages(tile, pass, pass == ROWS);
+    EACH_JOB (job, pass, s) {
+        Point u[MAX_RADIX];
+        read_inputs(u, tile, pass, s, job % 2, job / 2);
+        transform(u, tile, pass, s, job / 2, pass == ROWS);
+        mirror_line(u, pass, job % 2);
+        if (job % 2 == 0 || window.line_start[0] != window.line_start[1])
+            put_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, job),
+                       edge_step(pass), pass);
+    }
+}

@@ -1,0 +1,19 @@
+# Each string is these files in order. A program is common_source and one of the others.
+kernel_sources = custom_target(
+  output: 'kernel_sources.h',
+  capture: true,
+  command: [
+    find_program('../scripts/embed-kernels'),
+    'common_source=', files('prelude.cl', 'field/fp64.cl', 'field/fp64_weights.cl', 'carry.cl'),
+    'transfer_source=', files('transfer.cl'),
+    'clfft_source=', files('clfft.cl'),
+    'fused_source=', files(
+      'field/fp64_dft.cl',
+      'fused/matrix.cl',
+      'fused/stages.cl',
+      'fused/rows.cl',
+      'fused/columns.cl',
+      'fused/kernels.cl',
+    ),
+  ],
+)

@@ -1,0 +1,144 @@
+/* Small helpers that hide the vendor: the only home of inline PTX and vendor conditionals.
+ * PTX is the NVIDIA compute capability times ten, or 0 for plain OpenCL C 1.2. */
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+/* Every fused multiply-add is spelled out, so round-off is the same on every device. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* A loop over [0, count) that must vanish, so that the arrays it indexes stay in registers.
+ * `count` may be known only after inlining, hence the literal bound `most`. */
+#define UNROLLED(i, count, most) _Pragma("unroll") for (int i = 0; i < (most); i++) if (i < (count))
+
+#define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
+
+#if PTX
+
+/* The compiler ignores its register cap on a kernel that states its group size. */
+#define KERNEL kernel
+#define warp_sync() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
+#define back_off() __asm__ volatile("nanosleep.u32 64;")
+
+INLINE uint item_id(void)
+{
+    const uint id = get_local_id(0);
+    __builtin_assume(id < THREADS);
+    return id;
+}
+
+/* Data that is touched once should not push tables out of the first-level cache. */
+INLINE double2 load_once(global const double2 *from)
+{
+    double x, y;
+    __asm__ volatile("ld.global.L1::no_allocate.v2.f64 {%0,%1},[%2];"
+                     : "=d"(x), "=d"(y)
+                     : "l"(from));
+    return (double2)(x, y);
+}
+
+INLINE void store_once(global double2 *to, double2 v)
+{
+    __asm__ volatile("st.global.L1::no_allocate.v2.f64 [%0],{%1,%2};" ::"l"(to), "d"(v.x),
+                     "d"(v.y));
+}
+
+/* Accesses that other groups of the same launch see. Each half is atomic by itself. */
+INLINE double2 load_live(global const double2 *from)
+{
+    double x, y;
+    __asm__ volatile("ld.relaxed.gpu.global.v2.f64 {%0,%1},[%2];" : "=d"(x), "=d"(y) : "l"(from));
+    return (double2)(x, y);
+}
+
+INLINE void store_live(global double2 *to, double2 v)
+{
+    __asm__ volatile("st.relaxed.gpu.global.v2.f64 [%0],{%1,%2};" ::"l"(to), "d"(v.x), "d"(v.y));
+}
+
+INLINE int load_live_int(global const int *from)
+{
+    int v;
+    __asm__ volatile("ld.relaxed.gpu.global.s32 %0,[%1];" : "=r"(v) : "l"(from));
+    return v;
+}
+
+INLINE void store_live_int(global int *to, int v)
+{
+    __asm__ volatile("st.relaxed.gpu.global.s32 [%0],%1;" ::"l"(to), "r"(v));
+}
+
+/* The low `bits` bits of v as a signed number, for 1 <= bits <= 31. */
+INLINE int sign_extend(int v, uint bits)
+{
+    int low;
+    __asm__("szext.clamp.s32 %0,%1,%2;" : "=r"(low) : "r"(v), "r"(bits));
+    return low;
+}
+
+/* Bits `bits` to `bits` + 31 of v, for bits <= 31. */
+INLINE uint shift_down(long v, uint bits)
+{
+    uint result;
+    __asm__("shf.r.wrap.b32 %0,%1,%2,%3;"
+            : "=r"(result)
+            : "r"(as_uint2(v).x), "r"(as_uint2(v).y), "r"(bits));
+    return result;
+}
+
+/* A positive x scaled into [2^exponent, 2^(exponent + 1)). */
+INLINE double with_exponent(double x, int exponent)
+{
+    __asm__("{.reg .b32 l,h; mov.b64 {l,h},%0; lop3.b32 h,h,0xfffff,%1,0xea; mov.b64 %0,{l,h};}"
+            : "+d"(x)
+            : "r"((1023 + exponent) << 20));
+    return x;
+}
+
+#else
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#define warp_sync() group_sync()
+#define back_off()
+#define item_id() ((uint)get_local_id(0))
+#define load_once(from) (*(from))
+#define store_once(to, v) (*(to) = (v))
+#define load_live(from) (*(global const volatile double2 *)(from))
+#define store_live(to, v) (*(global volatile double2 *)(to) = (v))
+#define load_live_int(from) atomic_or(from, 0)
+#define store_live_int(to, v) atomic_xchg(to, v)
+
+INLINE int sign_extend(int v, uint bits)
+{
+    return (int)((uint)v << (32 - bits)) >> (32 - bits);
+}
+
+#define shift_down(v, bits) ((uint)((v) >> (bits)))
+
+INLINE double with_exponent(double x, int exponent)
+{
+    return as_double((as_ulong(x) & 0xfffffffffffffUL) | (ulong)(1023 + exponent) << 52);
+}
+
+#endif
+
+/* The larger of `peak` and the high word of |x|. High words order as the magnitudes do, and an
+ * infinity or a NaN outranks every number. */
+INLINE uint raise_peak(uint peak, double x)
+{
+    #if PTX >= 80
+    __asm__("{.reg .b32 l,h; mov.b64 {l,h},%1; abs.f32 h,h; max.NaN.f32 %0,%0,h;}"
+            : "+r"(peak)
+            : "d"(x));
+    return peak;
+#else
+    return max(peak, (uint)(as_ulong(x) >> 32) & 0x7fffffff);
+#endif
+}
+
+/* Reads a word that others raise atomically, where any older value will do. A race detector
+ * cannot know that, so runs under one define STRICT_ATOMICS. */
+#ifdef STRICT_ATOMICS
+#define peek(from) atomic_or(from, 0)
+#else
+#define peek(from) (*(from))
+#endif

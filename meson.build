@@ -1,0 +1,31 @@
+project(
+  'llcl',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+  ),
+  '-DLLCL_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+libraries = [cc.find_library('m'), dependency('threads')]
+foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'zlib']
+  libraries += dependency(name, include_type: 'system')
+endforeach
+libraries += dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+
+subdir('cl')
+subdir('src')

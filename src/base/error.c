@@ -1,0 +1,20 @@
+#include "base/error.h"
+
+GQuark llcl_error_quark(void)
+{
+    return g_quark_from_static_string("llcl-error");
+}
+
+bool fail(GError **error, LlclError code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(LLCL_ERROR, (int)code, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool error_is(const GError *error, LlclError code)
+{
+    return g_error_matches(error, LLCL_ERROR, (int)code);
+}

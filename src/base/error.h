@@ -1,0 +1,24 @@
+/* The one error domain. A code says what the caller can do about a failure. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define LLCL_ERROR llcl_error_quark()
+
+typedef enum {
+    LLCL_ERROR_USAGE,    /* Bad usage, configuration or input. */
+    LLCL_ERROR_FILE,     /* A file cannot be read or written. */
+    LLCL_ERROR_DAMAGED,  /* A file does not hold what it should. */
+    LLCL_ERROR_DEVICE,   /* No usable device, or a failed call to one. */
+    LLCL_ERROR_MEMORY,   /* The job does not fit. */
+    LLCL_ERROR_ROUNDOFF, /* The transform's values were too far from integers. */
+    LLCL_ERROR_MISMATCH, /* A residue differs from GMP's. */
+} LlclError;
+
+GQuark llcl_error_quark(void);
+
+/* Sets *error and returns false. */
+bool fail(GError **error, LlclError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+bool error_is(const GError *error, LlclError code);

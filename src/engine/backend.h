@@ -1,0 +1,33 @@
+/* What an engine implements. Backends see values as stored: engine.c takes care of shifts. */
+#pragma once
+
+#include "engine/engine.h"
+
+typedef struct {
+    void (*free)(Engine *engine);
+    bool (*write)(Engine *engine, unsigned reg, mpz_srcptr value, GError **error);
+    bool (*read)(Engine *engine, unsigned reg, mpz_ptr value, GError **error);
+    bool (*copy)(Engine *engine, unsigned to, unsigned from, GError **error);
+    /* reg = reg^2 + addend * 2^bit, count >= 1 times, with `bit` doubling after each. */
+    bool (*square)(Engine *engine, unsigned reg, int addend, uint32_t bit, uint32_t count,
+                   GError **error);
+    bool (*multiply)(Engine *engine, unsigned reg, unsigned factor, GError **error);
+} EngineOps;
+
+#define ENGINE_MAX_REGISTERS 32
+
+/* The first member of each backend's own struct. */
+struct Engine {
+    const EngineOps *ops;
+    uint32_t p;
+    unsigned n_registers;
+    uint32_t shifts[ENGINE_MAX_REGISTERS];
+    double roundoff;
+    uint64_t device_bytes;
+};
+
+Engine *gmp_engine_new(const Plan *plan, unsigned n_registers);
+Engine *clfft_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
+                         GError **error);
+Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
+                         GError **error);

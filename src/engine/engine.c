@@ -1,0 +1,77 @@
+#include "engine/backend.h"
+
+Engine *engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir, GError **error)
+{
+    g_assert(n_registers <= ENGINE_MAX_REGISTERS);
+    if (!plan_check_memory(plan, n_registers, error))
+        return NULL;
+    if (plan->engine == ENGINE_GMP)
+        return gmp_engine_new(plan, n_registers);
+    return (plan->engine == ENGINE_CLFFT ? clfft_engine_new : fused_engine_new)(plan, n_registers,
+                                                                                cache_dir, error);
+}
+
+void engine_free(Engine *engine)
+{
+    if (engine)
+        engine->ops->free(engine);
+}
+
+bool engine_write(Engine *engine, unsigned reg, mpz_srcptr value, uint32_t shift, GError **error)
+{
+    g_assert(reg < engine->n_registers && shift < engine->p);
+    g_auto(Number) stored;
+    mpz_init(stored);
+    mersenne_rotate(stored, value, shift, engine->p);
+    engine->shifts[reg] = shift;
+    return engine->ops->write(engine, reg, stored, error);
+}
+
+bool engine_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
+{
+    g_assert(reg < engine->n_registers);
+    if (!engine->ops->read(engine, reg, value, error))
+        return false;
+    mersenne_rotate(value, value, engine->p - engine->shifts[reg], engine->p);
+    return true;
+}
+
+uint32_t engine_shift(const Engine *engine, unsigned reg)
+{
+    return engine->shifts[reg];
+}
+
+bool engine_copy(Engine *engine, unsigned to, unsigned from, GError **error)
+{
+    g_assert(to < engine->n_registers && from < engine->n_registers);
+    engine->shifts[to] = engine->shifts[from];
+    return to == from || engine->ops->copy(engine, to, from, error);
+}
+
+bool engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GError **error)
+{
+    g_assert(reg < engine->n_registers && ABS(addend) <= 2);
+    const uint32_t bit = mersenne_shift_after(engine->shifts[reg], 1, engine->p);
+    engine->shifts[reg] = mersenne_shift_after(engine->shifts[reg], count, engine->p);
+    return count == 0 || engine->ops->square(engine, reg, addend, bit, count, error);
+}
+
+bool engine_multiply(Engine *engine, unsigned reg, unsigned factor, GError **error)
+{
+    g_assert(reg < engine->n_registers && factor < engine->n_registers);
+    engine->shifts[reg] =
+        (uint32_t)(((uint64_t)engine->shifts[reg] + engine->shifts[factor]) % engine->p);
+    return engine->ops->multiply(engine, reg, factor, error);
+}
+
+double engine_take_roundoff(Engine *engine)
+{
+    const double roundoff = engine->roundoff;
+    engine->roundoff = 0;
+    return roundoff;
+}
+
+uint64_t engine_device_bytes(const Engine *engine)
+{
+    return engine->device_bytes;
+}

@@ -1,0 +1,124 @@
+#include "engine/fused_shape.h"
+
+#define POINT_BYTES 16
+
+uint32_t pass_blocks(const Pass *pass, unsigned s)
+{
+    uint32_t blocks = 1;
+    for (unsigned i = 0; i < s; i++)
+        blocks *= pass->radices[i];
+    return blocks;
+}
+
+uint32_t pass_length(const Pass *pass)
+{
+    return pass_blocks(pass, pass->stages);
+}
+
+unsigned pass_core(const Pass *pass)
+{
+    return pass->kind == PASS_ROWS ? pass->stages - 1 : 0;
+}
+
+bool pass_has_seed(const Pass *pass, unsigned s, unsigned power)
+{
+    return !pass->sparse || s != pass->stages - 1 || power < 4 || power % 4 == 0;
+}
+
+unsigned pass_seeds(const Pass *pass, unsigned s)
+{
+    unsigned seeds = 0;
+    for (unsigned power = 1; power < pass->radices[s]; power++)
+        seeds += pass_has_seed(pass, s, power);
+    return seeds;
+}
+
+/* An odd radix spreads over the banks by itself. */
+static uint32_t pass_padding(const Pass *pass)
+{
+    return pass->padded && pass->radices[pass->stages - 1] % 2 == 0;
+}
+
+/* Neighbouring work-items take the same place in the two lines, so those are half the banks apart. */
+uint32_t pass_plane(const Pass *pass)
+{
+    const uint32_t line =
+        pass_length(pass) + pass_padding(pass) * pass_blocks(pass, pass->stages - 1);
+    return pass->padded ? (line + 3) / 8 * 8 + 4 : line;
+}
+
+uint32_t pass_point_bytes(const Pass *pass)
+{
+    return 2 * pass_plane(pass) * POINT_BYTES;
+}
+
+uint32_t pass_twiddle_bytes(const Pass *pass)
+{
+    uint32_t twiddles = 1; /* An array cannot be empty. */
+    for (unsigned s = 0; s < pass->cached; s++)
+        twiddles += pass_seeds(pass, s) * pass_blocks(pass, s);
+    return twiddles * POINT_BYTES;
+}
+
+uint32_t shape_points(const FusedShape *shape)
+{
+    uint32_t points = pass_length(&shape->columns) * pass_length(&shape->rows);
+    for (unsigned i = 0; i < shape->n_middles; i++)
+        points *= shape->middles[i];
+    return points;
+}
+
+uint32_t shape_groups(const FusedShape *shape, PassKind kind)
+{
+    if (kind == PASS_COLUMNS)
+        return shape_points(shape) / pass_length(&shape->columns) / 2;
+    return shape_points(shape) / pass_length(&shape->rows) / 2 + 1;
+}
+
+static void append_options(GString *options, const char *name, const Pass *pass)
+{
+    uint64_t radices = 0;
+    for (unsigned s = 0; s < MAX_STAGES; s++)
+        radices |= (uint64_t)(s < pass->stages ? pass->radices[s] : 1) << 8 * s;
+    const struct {
+        const char *key;
+        uint32_t value;
+    } numbers[] = {
+        {"STAGES", pass->stages}, {"TEAMS", pass->teams},          {"CACHED", pass->cached},
+        {"SPARSE", pass->sparse}, {"PADDING", pass_padding(pass)}, {"PLANE", pass_plane(pass)},
+{"LENGTH", pass_length(pass)}, {"TWIDDLES", pass_twiddle_bytes(pass) / POINT_BYTES},
+    };
+    g_string_append_printf(options, " -D%s_RADICES=%#" G_GINT64_MODIFIER "xUL", name, radices);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        g_string_append_printf(options, " -D%s_%s=%u", name, numbers[i].key, numbers[i].value);
+}
+
+char *shape_options(const FusedShape *shape)
+{
+    GString *options = g_string_new(NULL);
+    append_options(options, "COLUMNS", &shape->columns);
+    append_options(options, "ROWS", &shape->rows);
+    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d", shape->block_rows,
+                           shape->halved, shape->form == FORM_RESIDENT);
+    return g_string_free(options, false);
+}
+
+static void append_description(GString *text, const Pass *pass)
+{
+    for (unsigned s = 0; s < pass->stages; s++)
+        g_string_append_printf(text, s ? ".%u" : "%u", pass->radices[s]);
+    g_string_append_printf(text, "/%u", pass->threads);
+}
+
+char *shape_describe(const FusedShape *shape)
+{
+    static const char *const forms[] = {"split", "waiting", "resident"};
+    GString *text = g_string_new(NULL);
+    append_description(text, &shape->columns);
+    for (unsigned i = 0; i < shape->n_middles; i++)
+        g_string_append_printf(text, " x %u", shape->middles[i]);
+    g_string_append(text, " x ");
+    append_description(text, &shape->rows);
+    g_string_append_printf(text, " %s", forms[shape->form]);
+    return g_string_free(text, false);
+}

@@ -1,0 +1,66 @@
+/* How the fused engine splits a transform. docs/architecture.md has the design.
+ *
+ * Its length / 2 points are a matrix. The column pass transforms down it, the middle stages (if
+ * any) cut each row into shorter ones, and the row pass transforms along those. */
+#pragma once
+
+#include "gpu/device.h"
+
+#define MAX_STAGES 5
+#define MAX_RADIX 16
+#define MAX_MIDDLES 2
+#define WARP 32U
+
+typedef enum { PASS_COLUMNS, PASS_ROWS } PassKind;
+
+/* cl/fused/stages.cl explains these. */
+typedef struct {
+    PassKind kind;
+    unsigned stages; /* At least 2. */
+    uint8_t radices[MAX_STAGES]; /* The core's is 2 to 8; for rows, 2, 4 or 8. */
+    uint32_t threads;
+    uint32_t teams;     /* 1, or the number of warps, which must divide the first radix. */
+    uint32_t registers; /* A cap for NVIDIA's compiler, or 0. */
+    unsigned cached;    /* Leading stages whose twiddles are in local memory. */
+    bool sparse, padded;
+} Pass;
+
+typedef enum {
+    FORM_SPLIT,    /* No group waits: the column pass is two launches. */
+    FORM_WAITING,  /* A column group waits for its neighbour's carries. */
+    FORM_RESIDENT, /* Many squarings in one launch. Both passes have the same threads. */
+} FusedForm;
+
+typedef struct {
+    FusedForm form;
+    Pass columns, rows;
+    unsigned n_middles;
+    uint8_t middles[MAX_MIDDLES];
+    uint32_t block_rows; /* Must divide the number of blocks in the last column stage. */
+    bool halved;         /* The matrix is two buffers. */
+} FusedShape;
+
+/* The blocks that stage s starts with. Past the last stage, that is the length of a line. */
+uint32_t pass_blocks(const Pass *pass, unsigned s);
+uint32_t pass_length(const Pass *pass);
+unsigned pass_core(const Pass *pass);
+
+/* Whether the tables hold this power of each block's root. */
+bool pass_has_seed(const Pass *pass, unsigned s, unsigned power);
+unsigned pass_seeds(const Pass *pass, unsigned s);
+
+/* The distance between the two lines of a tile, in points. */
+uint32_t pass_plane(const Pass *pass);
+uint32_t pass_point_bytes(const Pass *pass);
+uint32_t pass_twiddle_bytes(const Pass *pass);
+
+uint32_t shape_points(const FusedShape *shape);
+
+/* The groups in a launch of the pass. */
+uint32_t shape_groups(const FusedShape *shape, PassKind kind);
+
+/* The compiler options that tell cl/fused this shape. */
+char *shape_options(const FusedShape *shape);
+
+/* As in "8.16.15/256 x 16.16.8/256 waiting". */
+char *shape_describe(const FusedShape *shape);

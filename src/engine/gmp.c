@@ -1,0 +1,65 @@
+/* The reference engine: GMP on the host. */
+#include "engine/backend.h"
+
+typedef struct {
+    Engine base;
+    mpz_t registers[ENGINE_MAX_REGISTERS];
+} GmpEngine;
+
+static mpz_ptr value_of(Engine *engine, unsigned reg)
+{
+    return ((GmpEngine *)engine)->registers[reg];
+}
+
+static void gmp_free(Engine *engine)
+{
+    for (unsigned reg = 0; reg < engine->n_registers; reg++)
+        mpz_clear(value_of(engine, reg));
+    g_free(engine);
+}
+
+static bool gmp_write(Engine *engine, unsigned reg, mpz_srcptr value, GError **error G_GNUC_UNUSED)
+{
+    mpz_set(value_of(engine, reg), value);
+    return true;
+}
+
+static bool gmp_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error G_GNUC_UNUSED)
+{
+    mpz_set(value, value_of(engine, reg));
+    return true;
+}
+
+static bool gmp_copy(Engine *engine, unsigned to, unsigned from, GError **error)
+{
+    return gmp_write(engine, to, value_of(engine, from), error);
+}
+
+static bool gmp_square(Engine *engine, unsigned reg, int addend, uint32_t bit, uint32_t count,
+                       GError **error G_GNUC_UNUSED)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        mersenne_square_add(value_of(engine, reg), addend, bit, engine->p);
+        bit = mersenne_shift_after(bit, 1, engine->p);
+    }
+    return true;
+}
+
+static bool gmp_multiply(Engine *engine, unsigned reg, unsigned factor,
+                         GError **error G_GNUC_UNUSED)
+{
+    mpz_mul(value_of(engine, reg), value_of(engine, reg), value_of(engine, factor));
+    mersenne_reduce(value_of(engine, reg), engine->p);
+    return true;
+}
+
+Engine *gmp_engine_new(const Plan *plan, unsigned n_registers)
+{
+    static const EngineOps ops = {gmp_free, gmp_write,  gmp_read,
+                                  gmp_copy, gmp_square, gmp_multiply};
+    GmpEngine *engine = g_new(GmpEngine, 1);
+    engine->base = (Engine){.ops = &ops, .p = plan->p, .n_registers = n_registers};
+    for (unsigned reg = 0; reg < n_registers; reg++)
+        mpz_init(engine->registers[reg]);
+    return &engine->base;
+}

@@ -1,0 +1,35 @@
+/* The choice of engine, length and shape for an exponent on a device. */
+#pragma once
+
+#include "engine/fused_shape.h"
+
+#define MAX_EXPONENT 1200000000U
+
+typedef enum { ENGINE_AUTO, ENGINE_FUSED, ENGINE_CLFFT, ENGINE_GMP, N_ENGINE_KINDS } EngineKind;
+
+extern const char *const engine_names[N_ENGINE_KINDS];
+
+typedef struct {
+    EngineKind engine; /* Not ENGINE_AUTO. */
+    uint32_t p;
+    /* The rest is for the device engines. */
+    uint32_t length; /* In words. */
+    const GpuDevice *device;
+    GpuLimits limits;
+    FusedShape shape;
+} Plan;
+
+/* Given the engine, p, device and limits, picks the fastest length from `shortest` up that is safe
+ * for a whole test, and its shape. */
+bool plan_choose(Plan *plan, uint32_t shortest, GError **error);
+
+/* The same with a given length, safe or not. One that the engine lacks, or whose words could not
+ * hold p bits at all, gets the next one up. */
+bool plan_force(Plan *plan, uint32_t length, GError **error);
+
+/* Fails with LLCL_ERROR_MEMORY if the device or the host is too small for the plan. */
+bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error);
+
+/* As in "fused, 72K words, on NVIDIA H200". */
+char *plan_describe(const Plan *plan);
+const char *plan_device_name(const Plan *plan);

@@ -1,0 +1,47 @@
+/* The host's side of cl/carry.cl: the tables and kernel arguments that depend on the exponent. */
+#pragma once
+
+#include "math/words.h"
+
+#define MAX_RUNS 8
+
+typedef struct {
+    double forward, inverse;
+} Weight;
+
+/* Steps and Addend mirror the structs in cl/carry.cl, which describes them. */
+typedef struct {
+    Weight weight[MAX_RUNS][4];
+    uint32_t run_fraction[MAX_RUNS];
+    uint64_t run_width, word_width;
+    uint32_t exponent, value_limit;
+    uint64_t padding;
+} Steps;
+
+typedef struct {
+    uint32_t word, remainder;
+    int32_t factor;
+} Addend;
+
+/* How an engine's kernels share out and store the runs of words. */
+typedef struct {
+    uint32_t runs;         /* Per work-item, at most MAX_RUNS. */
+    uint32_t tiles;        /* Consecutive runs go to consecutive tiles. */
+    uint32_t fine_weights; /* Entries in the first of the two tables of weights. */
+} RunLayout;
+
+/* The layout for residues modulo 2^p - 1 in `length` words. Where that would leave words too small
+ * to absorb a carry, its exponent is a multiple of p, whose modulus 2^p - 1 divides. */
+WordLayout weights_choose_layout(uint32_t p, uint32_t length);
+
+/* The words that a carry ripples through. */
+unsigned weights_ripple(WordLayout layout);
+
+Steps weights_steps(WordLayout layout, RunLayout runs);
+
+/* The fine table, then the coarse one, as Weight. `gain` is the factor, 1 but for rounding, by which
+ * the transforms and the product together are too large. */
+GArray *weights_table(WordLayout layout, RunLayout runs, long double gain);
+
+/* factor * 2^bit */
+Addend weights_addend(WordLayout layout, int factor, uint32_t bit);

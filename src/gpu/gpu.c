@@ -1,0 +1,239 @@
+#include "gpu/opencl.h"
+
+struct GpuBuffer {
+    cl_mem memory;
+    size_t bytes;
+};
+
+struct GpuKernel {
+    cl_kernel kernel;
+    size_t threads;
+};
+
+struct Gpu {
+    const GpuDevice *device;
+    char *cache_dir;
+    cl_context context;
+    cl_command_queue queue;
+    cl_event mark; /* The last one that gpu_pace set, or NULL. */
+    GPtrArray *buffers, *kernels;
+    GError *failure;
+};
+
+bool gpu_ok(const Gpu *gpu)
+{
+    return !gpu->failure;
+}
+
+bool gpu_check(Gpu *gpu, cl_int status, const char *call)
+{
+    return gpu_ok(gpu) && opencl_check(status, call, &gpu->failure);
+}
+
+/* Makes the call, unless an earlier one has failed. */
+#define CALL(gpu, function, ...) (gpu_ok(gpu) && gpu_check(gpu, function(__VA_ARGS__), #function))
+
+cl_context gpu_context(const Gpu *gpu)
+{
+    return gpu->context;
+}
+
+cl_command_queue gpu_queue(const Gpu *gpu)
+{
+    return gpu->queue;
+}
+
+cl_mem gpu_memory(const GpuBuffer *buffer)
+{
+    return buffer ? buffer->memory : NULL;
+}
+
+/* Nothing can be done about a release that fails, and no result depends on it. */
+static void check_release(cl_int status)
+{
+    if (status != CL_SUCCESS)
+        g_debug("releasing an OpenCL object failed with status %d", status);
+}
+
+static void free_buffer(void *data)
+{
+    GpuBuffer *buffer = data;
+    check_release(clReleaseMemObject(buffer->memory));
+    g_free(buffer);
+}
+
+static void free_kernel(void *data)
+{
+    GpuKernel *kernel = data;
+    check_release(clReleaseKernel(kernel->kernel));
+    g_free(kernel);
+}
+
+Gpu *gpu_open(const GpuDevice *device, const char *cache_dir)
+{
+    Gpu *gpu = g_new0(Gpu, 1);
+    gpu->device = device;
+    gpu->cache_dir = g_strdup(cache_dir);
+    gpu->buffers = g_ptr_array_new_with_free_func(free_buffer);
+    gpu->kernels = g_ptr_array_new_with_free_func(free_kernel);
+
+    cl_device_id id = device->id;
+    cl_int status;
+    gpu->context = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
+    if (gpu_check(gpu, status, "clCreateContext")) {
+        gpu->queue = clCreateCommandQueue(gpu->context, id, 0, &status);
+        gpu_check(gpu, status, "clCreateCommandQueue");
+    }
+    return gpu;
+}
+
+void gpu_close(Gpu *gpu)
+{
+    if (gpu->mark)
+        check_release(clReleaseEvent(gpu->mark));
+    if (gpu->queue) {
+        check_release(clFinish(gpu->queue));
+        check_release(clReleaseCommandQueue(gpu->queue));
+    }
+    g_ptr_array_unref(gpu->kernels);
+    g_ptr_array_unref(gpu->buffers);
+    if (gpu->context)
+        check_release(clReleaseContext(gpu->context));
+    g_clear_error(&gpu->failure);
+    g_free(gpu->cache_dir);
+    g_free(gpu);
+}
+
+/* Naps grow with the wait, so they add a small share to it and wake the CPU rarely. */
+static void sleep_until(Gpu *gpu, cl_event event)
+{
+    const int64_t start_us = g_get_monotonic_time();
+    cl_int state = CL_QUEUED;
+    while (CALL(gpu, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                NULL) &&
+           state > CL_COMPLETE)
+        g_usleep((gulong)CLAMP((g_get_monotonic_time() - start_us) / 4, 20, 1000));
+    gpu_check(gpu, MIN(state, CL_COMPLETE), "queued work");
+}
+
+static void replace_mark(Gpu *gpu, cl_event mark)
+{
+    if (gpu->mark) {
+        sleep_until(gpu, gpu->mark);
+        check_release(clReleaseEvent(gpu->mark));
+    }
+    gpu->mark = mark;
+}
+
+void gpu_pace(Gpu *gpu)
+{
+    cl_event mark = NULL;
+    if (CALL(gpu, clEnqueueMarkerWithWaitList, gpu->queue, 0, NULL, &mark))
+        (void)CALL(gpu, clFlush, gpu->queue);
+    replace_mark(gpu, mark);
+}
+
+static void drain(Gpu *gpu)
+{
+    gpu_pace(gpu);
+    replace_mark(gpu, NULL);
+}
+
+bool gpu_finish(Gpu *gpu, GError **error)
+{
+    drain(gpu);
+    if (gpu->failure)
+        g_propagate_error(error, g_error_copy(gpu->failure));
+    return gpu_ok(gpu);
+}
+
+GpuBuffer *gpu_buffer_new(Gpu *gpu, size_t bytes, const void *contents)
+{
+    if (!gpu_ok(gpu))
+        return NULL;
+    cl_int status;
+    cl_mem memory = clCreateBuffer(gpu->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    if (!gpu_check(gpu, status, "clCreateBuffer"))
+        return NULL;
+    GpuBuffer *buffer = g_new(GpuBuffer, 1);
+    *buffer = (GpuBuffer){memory, bytes};
+    g_ptr_array_add(gpu->buffers, buffer);
+    /* Drivers allocate at first use, so using it now makes a shortage show now. */
+    if (contents)
+        gpu_write(gpu, buffer, contents, bytes);
+    else
+        gpu_fill(gpu, buffer, 0);
+    return buffer;
+}
+
+uint64_t gpu_allocated_bytes(const Gpu *gpu)
+{
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < gpu->buffers->len; i++)
+        bytes += ((GpuBuffer *)gpu->buffers->pdata[i])->bytes;
+    return bytes;
+}
+
+void gpu_read(Gpu *gpu, const GpuBuffer *buffer, void *to, size_t bytes)
+{
+    drain(gpu);
+    (void)CALL(gpu, clEnqueueReadBuffer, gpu->queue, buffer->memory, CL_TRUE, 0, bytes, to, 0, NULL,
+               NULL);
+}
+
+void gpu_write(Gpu *gpu, GpuBuffer *buffer, const void *from, size_t bytes)
+{
+    (void)CALL(gpu, clEnqueueWriteBuffer, gpu->queue, buffer->memory, CL_TRUE, 0, bytes, from, 0,
+               NULL, NULL);
+}
+
+void gpu_fill(Gpu *gpu, GpuBuffer *buffer, uint32_t word)
+{
+    (void)CALL(gpu, clEnqueueFillBuffer, gpu->queue, buffer->memory, &word, sizeof word, 0,
+               buffer->bytes, 0, NULL, NULL);
+}
+
+void gpu_copy(Gpu *gpu, GpuBuffer *to, const GpuBuffer *from)
+{
+    (void)CALL(gpu, clEnqueueCopyBuffer, gpu->queue, from->memory, to->memory, 0, 0, from->bytes, 0,
+               NULL, NULL);
+}
+
+GpuKernel *gpu_kernel_new(Gpu *gpu, const GpuKernelSpec *spec)
+{
+    if (!gpu_ok(gpu))
+        return NULL;
+    g_autoptr(GString) options = g_string_new(spec->options);
+    g_string_append_printf(options, " -w -DKERNEL_%s -DTHREADS=%u", spec->name, spec->threads);
+    if (spec->registers)
+        g_string_append_printf(options, " -cl-nv-maxrregcount=%u", spec->registers);
+    cl_program program = opencl_build(gpu->context, gpu->device, spec->source, options->str,
+                                      gpu->cache_dir, &gpu->failure);
+    if (!program)
+        return NULL;
+
+    cl_int status;
+    cl_kernel handle = clCreateKernel(program, spec->name, &status);
+    check_release(clReleaseProgram(program));
+    if (!gpu_check(gpu, status, "clCreateKernel"))
+        return NULL;
+    GpuKernel *kernel = g_new(GpuKernel, 1);
+    *kernel = (GpuKernel){handle, spec->threads};
+    g_ptr_array_add(gpu->kernels, kernel);
+    return kernel;
+}
+
+void gpu_launch_args(Gpu *gpu, GpuKernel *kernel, size_t groups, const GpuArg *args, size_t n_args)
+{
+    if (!gpu_ok(gpu))
+        return;
+    for (cl_uint i = 0; i < n_args; i++) {
+        cl_mem memory = gpu_memory(args[i].buffer);
+        (void)CALL(gpu, clSetKernelArg, kernel->kernel, i,
+                   args[i].value ? args[i].size : sizeof(cl_mem),
+                   args[i].value ? args[i].value : &memory);
+    }
+    const size_t items = groups * kernel->threads;
+    (void)CALL(gpu, clEnqueueNDRangeKernel, gpu->queue, kernel->kernel, 1, NULL, &items,
+               &kernel->threads, 0, NULL, NULL);
+}

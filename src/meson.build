@@ -1,0 +1,27 @@
+# A folder includes only the folders listed before it.
+core = static_library(
+  'llcl',
+  kernel_sources,
+  'base/error.c',
+  'math/mersenne.c',
+  'math/roots.c',
+  'math/words.c',
+  'gpu/device.c',
+  'gpu/gpu.c',
+  'gpu/program.c',
+  'gpu/status.c',
+  'engine/clfft.c',
+  'engine/engine.c',
+  'engine/fused.c',
+  'engine/fused_planner.c',
+  'engine/fused_shape.c',
+  'engine/fused_tables.c',
+  'engine/gmp.c',
+  'engine/lengths.c',
+  'engine/plan.c',
+  'engine/transform.c',
+  'engine/weights.c',
+  include_directories: '../cl',
+  dependencies: libraries,
+)
+core_dependency = declare_dependency(link_with: core, include_directories: '.', dependencies: libraries)
