@@ -18,11 +18,12 @@ add_project_arguments(
     '-Wvla',
   ),
   '-DLLCL_VERSION="@0@"'.format(meson.project_version()),
+  '-D_GNU_SOURCE',
   language: 'c',
 )
 
-libraries = [cc.find_library('m'), dependency('threads')]
-foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'zlib']
+libraries = [cc.find_library('m'), dependency('threads'), dependency('dl')]
+foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'uchardet', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 libraries += dependency('glib-2.0', version: '>= 2.72', include_type: 'system')

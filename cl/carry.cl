@@ -30,56 +30,59 @@ typedef struct {
     int factor;
 } Addend;
 
-/* The status buffer. */
-enum { STATUS_ROUNDOFF, STATUS_FAULTS };
-enum { FAULT_OVERFLOW = 1, FAULT_STALL = 2 };
-
-/* What a work-item has to report when its kernel ends. */
 typedef struct {
-    global uint *status;
-    uint known_roundoff;
-    Peaks peaks;
-    bool stalled;
-} Monitor;
-
-typedef struct {
-    uint run, fraction;
+    uint run, fraction; /* Of its first run. */
+    uint tile, row;     /* Where that is stored. */
     Weight weight;
 } Owner;
 
 typedef struct {
     int digit[RUNS][4];
     int carry[RUNS];
+    long value[RUNS][4]; /* The words as they left the transform, or as they enter it. */
 } Runs;
 
-INLINE Monitor monitor_start(global uint *status)
-{
-    return (Monitor){status, peek(status + STATUS_ROUNDOFF), {0, 0}, false};
-}
-
-INLINE void monitor_report(const Monitor *monitor, const Steps *steps)
-{
-    if (monitor->peaks.roundoff > monitor->known_roundoff)
-        atomic_max(monitor->status + STATUS_ROUNDOFF, monitor->peaks.roundoff);
-    if (monitor->peaks.value >= steps->value_limit)
-        atomic_or(monitor->status + STATUS_FAULTS, FAULT_OVERFLOW);
-}
-
-/* The work-item whose first run is coarse * FINE_WEIGHTS + fine. */
+/* The work-item whose first run is coarse * FINE_WEIGHTS + fine. Where there are several tiles,
+ * FINE_WEIGHTS is their number. */
 INLINE Owner find_owner(uint coarse, uint fine, global const Weight *restrict weights,
                         const Steps *steps)
 {
     const uint run = coarse * FINE_WEIGHTS + fine;
-    return (Owner){run, run * steps->run_width >> 32,
+    return (Owner){run, run * steps->run_width >> 32, TILES > 1 ? fine : 0,
+                   TILES > 1 ? coarse : run,
                    weight_product(weights[fine], weights[FINE_WEIGHTS + coarse])};
 }
 
-/* Where the carry goes that leaves run i of the work-item whose first run is at (tile, a). */
-INLINE global int *carry_slot(global int *carries, uint tile, uint a, int i)
+INLINE uint first_slot(Owner owner)
 {
-    const uint first = tile < TILES - 1 ? (tile + 1) * HEIGHT + a : a + 1;
-    const bool is_last = i == RUNS - 1 && first == HEIGHT / RUNS && tile == TILES - 1;
+    return owner.tile * HEIGHT + owner.row;
+}
+
+/* Where the carry goes that leaves run i. */
+INLINE global int *carry_slot(global int *carries, Owner owner, int i)
+{
+    const uint first = owner.tile < TILES - 1 ? first_slot(owner) + HEIGHT : owner.row + 1;
+    const bool is_last = i == RUNS - 1 && owner.run == OWNERS - 1;
     return is_last ? carries : carries + first + i * (HEIGHT / RUNS);
+}
+
+/* In the ledger, digits and carries count as odd multiples that depend on whose runs they join. */
+INLINE uint carry_checksum(const Runs *runs, Owner owner, bool outgoing)
+{
+    uint sum = 0;
+    UNROLLED (i, RUNS, RUNS)
+        sum += runs->carry[i];
+    const uint receiver = !outgoing ? owner.run : owner.run < OWNERS - 1 ? owner.run + 1 : 0;
+    return (2 * receiver + 1) * sum;
+}
+
+INLINE uint digit_checksum(const Runs *runs, Owner owner)
+{
+    uint sum = 0;
+    UNROLLED (i, RUNS, RUNS)
+        UNROLLED (j, 4, 4)
+            sum += runs->digit[i][j];
+    return (2 * owner.run + 1) * sum;
 }
 
 INLINE void word_sizes(uint *bits, Owner owner, const Steps *steps, int i)
@@ -111,19 +114,21 @@ INLINE Addend next_addend(Addend addend, uint exponent)
 
 /* Rounds run i from low[i] and high[i], and leaves the carries that go out. */
 INLINE void round_runs(Runs *runs, const Point *low, const Point *high, Owner owner,
-                       const Steps *steps, Peaks *peaks)
+                       const Steps *steps, Monitor *monitor)
 {
+    Peaks peaks = {0, 0};
     UNROLLED (i, RUNS, RUNS) {
         const double x[4] = {low[i].x, low[i].y, high[i].x, high[i].y};
         uint bits[4];
         word_sizes(bits, owner, steps, i);
         int carry = 0;
         UNROLLED (j, 4, 4) {
-            const long v = unweigh(x[j], owner.weight, steps->weight[i][j], peaks);
-            carry = split_digit(v + carry, bits[j], &runs->digit[i][j]);
+            runs->value[i][j] = unweigh(x[j], owner.weight, steps->weight[i][j], &peaks);
+            carry = split_digit(runs->value[i][j] + carry, bits[j], &runs->digit[i][j]);
         }
         runs->carry[i] = carry;
     }
+    monitor_peaks(monitor, peaks, steps->value_limit);
 }
 
 INLINE void add_to_runs(Runs *runs, Owner owner, Addend addend)
@@ -148,32 +153,36 @@ INLINE void weigh_runs(Runs *runs, Point *low, Point *high, Owner owner, const S
         UNROLLED (j, RIPPLE, 3)
             digit[j + 1] += split_digit(digit[j], bits[j], digit + j);
         double x[4];
-        UNROLLED (j, 4, 4)
+        UNROLLED (j, 4, 4) {
+            runs->value[i][j] = digit[j];
             x[j] = weigh(digit[j], owner.weight, steps->weight[i][j]);
+        }
         low[i] = (Point)(x[0], x[1]);
         high[i] = (Point)(x[2], x[3]);
     }
 }
 
-/* These two move the runs of the work-item whose first run is at (tile, a). */
-INLINE void load_runs(Runs *runs, global const int4 *digits, global const int *carries, uint tile,
-                      uint a)
+INLINE void load_runs(Runs *runs, global const int4 *digits, global const int *carries, Owner owner,
+                      Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS) {
-        const uint slot = tile * HEIGHT + a + i * (HEIGHT / RUNS);
+        const uint slot = first_slot(owner) + i * (HEIGHT / RUNS);
         const int4 run = digits[slot];
         int *digit = runs->digit[i];
         digit[0] = run.x, digit[1] = run.y, digit[2] = run.z, digit[3] = run.w;
         runs->carry[i] = carries[slot];
     }
+    monitor->ledger -= digit_checksum(runs, owner) + carry_checksum(runs, owner, false);
 }
 
-INLINE void store_runs(const Runs *runs, global int4 *digits, global int *carries, uint tile,
-                       uint a)
+INLINE void store_runs(const Runs *runs, global int4 *digits, global int *carries, Owner owner,
+                       Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS) {
         const int *digit = runs->digit[i];
-        digits[tile * HEIGHT + a + i * (HEIGHT / RUNS)] = (int4)(digit[0], digit[1], digit[2], digit[3]);
-        *carry_slot(carries, tile, a, i) = runs->carry[i];
+        digits[first_slot(owner) + i * (HEIGHT / RUNS)] =
+            (int4)(digit[0], digit[1], digit[2], digit[3]);
+        *carry_slot(carries, owner, i) = runs->carry[i];
     }
+    monitor->ledger += digit_checksum(runs, owner) + carry_checksum(runs, owner, true);
 }

@@ -1,32 +1,70 @@
-/* What the clfft engine does around clFFT's transforms. Data and runs are in natural order. */
+/* What the clfft engine does around clFFT's transforms. Data and runs are in natural order.
+ *
+ * Here whole words lie in memory as doubles, where damage to one need not show as round-off, and
+ * the ledger cannot follow them through clFFT. So each product is checked exactly. Modulo the prime
+ * 2^31 - 1, in which 2 has order 31, the weights are powers of two; and there, as in any ring, the
+ * weighted sum of a convolution is the product of its factors' weighted sums. */
 #define POINTS (WORDS / 2)
+#define PRIME 0x7fffffffUL
+
+/* Partial weighted sums, as 16-bit halves so that a slot cannot overflow. */
+#define SUM_SLOTS 1024
+enum { SUM_DATA, SUM_OTHER, SUM_PRODUCT, N_SUMS };
+
+/* Congruent to x, and below 2^34. */
+INLINE ulong fold(ulong x)
+{
+    return (x & PRIME) + (x >> 31);
+}
+
+/* A weight is 2^(phase / WORDS), and WORDS_INVERSE is 1 / WORDS modulo 31. */
+INLINE void add_weighted_sum(global uint *sums, uint which, const long *values, uint run,
+                             const Steps *steps)
+{
+    const uint phase_step = WORDS - steps->exponent % WORDS;
+    uint phase = (ulong)phase_step * (4 * run) % WORDS;
+    ulong sum = 0;
+    UNROLLED (j, 4, 4) {
+        sum += fold(fold(values[j] + (PRIME << 24)) << phase * WORDS_INVERSE % 31);
+        phase += phase_step - (phase + phase_step >= WORDS ? WORDS : 0);
+    }
+    sum = fold(sum);
+    global uint *slot = sums + 2 * which * SUM_SLOTS + run % SUM_SLOTS;
+    atomic_add(slot, sum & 0xffff);
+    atomic_add(slot + SUM_SLOTS, sum >> 16);
+}
 
 #ifdef KERNEL_weigh_words
 KERNEL void weigh_words(global Point *data, global const int4 *digits, global const int *carries,
-                        global const Weight *restrict weights, const Steps steps)
+                        global const Weight *restrict weights, const Steps steps, global uint *sums,
+                        uint which, global Status *status)
 {
     const uint run = get_global_id(0);
     if (run >= ALL_RUNS)
         return;
+    Monitor monitor = monitor_start(status);
+    const Owner owner = find_owner(run / FINE_WEIGHTS, run % FINE_WEIGHTS, weights, &steps);
     Runs runs;
     Point low, high;
-    load_runs(&runs, digits, carries, 0, run);
-    weigh_runs(&runs, &low, &high,
-               find_owner(run / FINE_WEIGHTS, run % FINE_WEIGHTS, weights, &steps), &steps);
+    load_runs(&runs, digits, carries, owner, &monitor);
+    weigh_runs(&runs, &low, &high, owner, &steps);
     data[2 * run] = low;
     data[2 * run + 1] = high;
+    add_weighted_sum(sums, which, runs.value[0], run, &steps);
+    monitor_finish(&monitor);
 }
 #endif
 
 #ifdef KERNEL_multiply_spectra
-/* data *= SCALE * other, which may be the same buffer. Root f is roots[FINE_WEIGHTS + f / FINE_WEIGHTS]
- * times (1 + roots[f % FINE_WEIGHTS]). */
+/* data *= SCALE * other, which may be the same buffer. Root f is
+ * roots[FINE_WEIGHTS + f / FINE_WEIGHTS] times (1 + roots[f % FINE_WEIGHTS]). */
 KERNEL void multiply_spectra(global Point *data, global const Point *other,
-                             global const Point *restrict roots)
+                             global const Point *restrict roots, global Status *status)
 {
     const uint f = get_global_id(0), mirror = f ? POINTS - f : 0;
     if (f > POINTS / 2)
         return;
+    monitor_start(status);
     const Point root =
         mul_near_one(roots[FINE_WEIGHTS + f / FINE_WEIGHTS], roots[f % FINE_WEIGHTS]);
     Point a = data[f], b = conjugate(data[mirror]);
@@ -38,8 +76,8 @@ KERNEL void multiply_spectra(global Point *data, global const Point *other,
 
 #ifdef KERNEL_round_words
 KERNEL void round_words(global const Point *data, global int4 *digits, global int *carries,
-                        global const Weight *restrict weights, const Steps steps,
-                        global uint *status, const Addend addend)
+                        global const Weight *restrict weights, const Steps steps, global uint *sums,
+                        const Addend addend, global Status *status)
 {
     const uint run = get_global_id(0);
     if (run >= ALL_RUNS)
@@ -48,9 +86,40 @@ KERNEL void round_words(global const Point *data, global int4 *digits, global in
     const Owner owner = find_owner(run / FINE_WEIGHTS, run % FINE_WEIGHTS, weights, &steps);
     const Point low = data[2 * run], high = data[2 * run + 1];
     Runs runs;
-    round_runs(&runs, &low, &high, owner, &steps, &monitor.peaks);
+    round_runs(&runs, &low, &high, owner, &steps, &monitor);
     add_to_runs(&runs, owner, addend);
-    store_runs(&runs, digits, carries, 0, run);
-    monitor_report(&monitor, &steps);
+    store_runs(&runs, digits, carries, owner, &monitor);
+    add_weighted_sum(sums, SUM_PRODUCT, runs.value[0], run, &steps);
+    monitor_finish(&monitor);
+}
+#endif
+
+#ifdef KERNEL_check_product
+/* One group adds up the slots and empties them. `other` is the sum of the second factor. */
+KERNEL void check_product(global uint *sums, uint other, global Status *status)
+{
+    local ulong shares[N_SUMS][THREADS];
+    local ulong totals[N_SUMS];
+    const uint item = item_id();
+    monitor_start(status);
+    UNROLLED (which, N_SUMS, N_SUMS) {
+        ulong share = 0;
+        for (uint i = item; i < SUM_SLOTS; i += THREADS) {
+            global uint *slot = sums + 2 * which * SUM_SLOTS + i;
+            share += slot[0] + ((ulong)slot[SUM_SLOTS] << 16);
+            slot[0] = slot[SUM_SLOTS] = 0;
+        }
+        shares[which][item] = share;
+    }
+    group_sync();
+    if (item < N_SUMS) {
+        ulong total = 0;
+        for (uint i = 0; i < THREADS; i++)
+            total += shares[item][i];
+        totals[item] = total % PRIME;
+    }
+    group_sync();
+    if (item == 0 && totals[SUM_DATA] * totals[other] % PRIME != totals[SUM_PRODUCT])
+        atomic_or(&status->faults, FAULT_PRODUCT);
 }
 #endif

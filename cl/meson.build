@@ -4,8 +4,15 @@ kernel_sources = custom_target(
   capture: true,
   command: [
     find_program('../scripts/embed-kernels'),
-    'common_source=', files('prelude.cl', 'field/fp64.cl', 'field/fp64_weights.cl', 'carry.cl'),
+    'common_source=', files(
+      'prelude.cl',
+      'field/fp64.cl',
+      'field/fp64_weights.cl',
+      'monitor.cl',
+      'carry.cl',
+    ),
     'transfer_source=', files('transfer.cl'),
+    'memory_test_source=', files('memory_test.cl'),
     'clfft_source=', files('clfft.cl'),
     'fused_source=', files(
       'field/fp64_dft.cl',

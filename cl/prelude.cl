@@ -125,7 +125,7 @@ INLINE double with_exponent(double x, int exponent)
  * infinity or a NaN outranks every number. */
 INLINE uint raise_peak(uint peak, double x)
 {
-    #if PTX >= 80
+#if PTX >= 80
     __asm__("{.reg .b32 l,h; mov.b64 {l,h},%1; abs.f32 h,h; max.NaN.f32 %0,%0,h;}"
             : "+r"(peak)
             : "d"(x));

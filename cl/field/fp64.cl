@@ -51,6 +51,13 @@ INLINE bool has_tag(Point a, uint tag)
     return (((as_uint2(a.x).x ^ tag) | (as_uint2(a.y).x ^ tag)) & 1) == 0;
 }
 
+/* Ignores the tag. */
+INLINE uint point_checksum(Point a)
+{
+    const uint4 bits = as_uint4(a);
+    return bits.x / 2 + bits.y + 3 * (bits.z / 2 + bits.w);
+}
+
 /* Real words are packed two to a point, so frequency f of the product needs frequencies f and -f
  * of the factors. With a = Z[f], b = conj(Z[-f]) and zeta the f-th power of the transform's root:
  *     a' = a1 a2 - c,  b' = b1 b2 - c,  where c = (a1 - b1)(a2 - b2)(1 + zeta) / 4. */

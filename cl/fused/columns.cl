@@ -18,12 +18,13 @@ typedef struct {
 
 /* Swaps the carries that go out for those that come in. Tile 0 needs the last tile's, so its group
  * stays until the launch is nearly over; every other group waits for one that started before it. */
-INLINE void exchange_carries(Runs *runs, global int *mailbox, uint tile, uint a, Monitor *monitor)
+INLINE void exchange_carries(Runs *runs, global int *mailbox, Owner owner, Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS)
-        store_live_int(carry_slot(mailbox, tile, a, i), runs->carry[i]);
+        store_live_int(carry_slot(mailbox, owner, i), runs->carry[i]);
+    monitor->ledger += carry_checksum(runs, owner, true);
 
-    global int *mine = mailbox + tile * HEIGHT + a;
+    global int *mine = mailbox + first_slot(owner);
     for (uint polls = 0;;) {
         int least = 0;
         UNROLLED (i, RUNS, RUNS)
@@ -37,6 +38,7 @@ INLINE void exchange_carries(Runs *runs, global int *mailbox, uint tile, uint a,
     }
     UNROLLED (i, RUNS, RUNS)
         store_live_int(mine + i * (HEIGHT / RUNS), NO_CARRY);
+    monitor->ledger -= carry_checksum(runs, owner, false);
 }
 
 INLINE void column_core(Tile tile, uint number, uint a, int route, Words words, const Steps *steps,
@@ -46,21 +48,21 @@ INLINE void column_core(Tile tile, uint number, uint a, int route, Words words, 
     Point low[MAX_RADIX], high[MAX_RADIX];
     Runs runs;
     if (route == FROM_REGISTER) {
-        load_runs(&runs, words.digits, words.carries, number, a);
+        load_runs(&runs, words.digits, words.carries, owner, monitor);
     } else {
         read_inputs(low, tile, COLUMNS, 0, 0, a);
         read_inputs(high, tile, COLUMNS, 0, 1, a);
         inverse_dft(low, RUNS);
         inverse_dft(high, RUNS);
-        round_runs(&runs, low, high, owner, steps, &monitor->peaks);
+        round_runs(&runs, low, high, owner, steps, monitor);
         add_to_runs(&runs, owner, addend);
     }
     if (route == TO_REGISTER) {
-        store_runs(&runs, words.digits, words.carries, number, a);
+        store_runs(&runs, words.digits, words.carries, owner, monitor);
         return;
     }
     if (route == THROUGH)
-        exchange_carries(&runs, words.carries, number, a, monitor);
+        exchange_carries(&runs, words.carries, owner, monitor);
     weigh_runs(&runs, low, high, owner, steps);
     dft(low, RUNS);
     dft(high, RUNS);
@@ -80,5 +82,5 @@ INLINE void column_pass(Tile tile, Matrix matrix, uint number, int route, Words 
     EACH_JOB (a, COLUMNS, 0)
         column_core(tile, number, a, route, words, steps, addend, monitor);
     if (route != TO_REGISTER)
-        leave_tile(tile, window, COLUMNS);
+        leave_tile(tile, window, COLUMNS, monitor);
 }

@@ -22,13 +22,25 @@ INLINE global Point *element(Matrix matrix, uint index, uint offset)
     return matrix.low + index + offset;
 }
 
+/* Damage to a point spreads over a whole column of words and shows as round-off. A matrix that is
+ * zero or stale throughout would not, so its first row, the sums of the columns, goes through the
+ * ledger. This is the share of `count` points, which are in the same row as the one at `index`. */
+INLINE uint first_row_checksum(const Point *u, int count, uint index)
+{
+    uint sum = 0;
+    if (index < matrix_index(BLOCK_ROWS, 0) && index % (2 * BLOCK_ROWS) < 2)
+        UNROLLED (i, count, MAX_RADIX)
+            sum += point_checksum(u[i]);
+    return sum;
+}
+
 /* Groups that wait for each other give up after this many polls, which is about a second. */
 #define MAX_POLLS (1 << 21)
 
 /* Called after each failed poll. Once one work-item has given up, all others soon do. */
 INLINE bool keep_polling(Monitor *monitor, uint *polls)
 {
-    global uint *faults = monitor->status + STATUS_FAULTS;
+    global uint *faults = &monitor->status->faults;
     if (++*polls % 256 == 0) {
         if (*polls >= MAX_POLLS)
             atomic_or(faults, FAULT_STALL);

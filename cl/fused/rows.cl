@@ -14,6 +14,13 @@ INLINE Tile row_tile(local Point *points, local Point *twiddles, global const Po
     return (Tile){points, twiddles, roots, factors + group * seeds_before(ROWS, ROWS_STAGES)};
 }
 
+/* Even a damaged table must not send a group outside the matrix. */
+INLINE Window row_window(Matrix matrix, uint2 starts)
+{
+    const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));
+    return (Window){matrix, {min(starts.x, last), min(starts.y, last)}};
+}
+
 INLINE void row_core(Tile tile, uint job, int product, global Point *kept)
 {
     const int s = LAST(ROWS);
@@ -48,5 +55,5 @@ INLINE void row_pass(Tile tile, Window window, int product, global Point *kept, 
     EACH_JOB (job, ROWS, LAST(ROWS))
         row_core(tile, job, product, kept);
     if (product != KEEP)
-        leave_tile(tile, window, ROWS);
+        leave_tile(tile, window, ROWS, monitor);
 }

@@ -1,7 +1,7 @@
 /* A pass: one group transforms a tile of two lines, in place in local memory, in up to five stages.
  *
- * Stage s sees each line as a number of blocks and splits every block RADIX ways. All butterflies of a
- * block share their twiddles, and a butterfly writes the places that it read, so one barrier
+ * Stage s sees each line as a number of blocks and splits every block RADIX ways. All butterflies
+ * of a block share their twiddles, and a butterfly writes the places that it read, so one barrier
  * between stages is enough. Frequencies end up in digit-reversed order; only the host's tables
  * know it. The stage at one end, the edge, exchanges with device memory. In the stage at the other
  * end, the core, a work-item holds both lines and does the pass's real business.
@@ -17,7 +17,7 @@
 
 /* Combines a term for each stage before s, without a loop that might not fold. */
 #define BEFORE(pass, s, term, op, unit)                                                            \
-    (((s) > 0 ? term(pass, 0) : (unit))op((s) > 1 ? term(pass, 1) : (unit))                        \
+    (((s) > 0 ? term(pass, 0) : (unit)) op((s) > 1 ? term(pass, 1) : (unit))                       \
          op((s) > 2 ? term(pass, 2) : (unit)) op((s) > 3 ? term(pass, 3) : (unit))                 \
              op((s) > 4 ? term(pass, 4) : (unit)))
 
@@ -234,6 +234,18 @@ INLINE uint edge_step(int pass)
     return pass == ROWS ? matrix_index(0, butterflies) : matrix_index(butterflies, 0);
 }
 
+/* A row that is its own partner is read twice, but counted and written once. */
+INLINE bool is_original(Window window, uint job)
+{
+    return job % 2 == 0 || window.line_start[0] != window.line_start[1];
+}
+
+INLINE uint edge_checksum(const Point *u, Window window, int pass, uint job)
+{
+    return is_original(window, job) *
+           first_row_checksum(u, pass == ROWS ? RADIX(pass, 0) : 1, edge_index(window, pass, job));
+}
+
 /* The second line of a row tile is held conjugated. */
 INLINE void mirror_line(Point *u, int pass, uint line)
 {
@@ -257,6 +269,7 @@ INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
         if (round > 0)
             fetch_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, job),
                          edge_step(pass), pass, monitor);
+        monitor->ledger -= edge_checksum(u, window, pass, job);
         mirror_line(u, pass, job % 2);
         transform(u, tile, pass, s, job / 2, pass == COLUMNS);
         write_outputs(u, tile, pass, s, job % 2, job / 2);
@@ -264,8 +277,8 @@ INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
     inner_stages(tile, pass, pass == COLUMNS);
 }
 
-/* From the core back to the matrix. A line that is its own partner is written once. */
-INLINE void leave_tile(Tile tile, Window window, int pass)
+/* From the core back to the matrix. */
+INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
 {
     const int s = EDGE(pass);
     inner_stages(tile, pass, pass == ROWS);
@@ -274,8 +287,9 @@ INLINE void leave_tile(Tile tile, Window window, int pass)
         read_inputs(u, tile, pass, s, job % 2, job / 2);
         transform(u, tile, pass, s, job / 2, pass == ROWS);
         mirror_line(u, pass, job % 2);
-        if (job % 2 == 0 || window.line_start[0] != window.line_start[1])
+        if (is_original(window, job))
             put_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, job),
                        edge_step(pass), pass);
+        monitor->ledger += edge_checksum(u, window, pass, job);
     }
 }

@@ -13,6 +13,9 @@ typedef enum {
     LLCL_ERROR_DEVICE,   /* No usable device, or a failed call to one. */
     LLCL_ERROR_MEMORY,   /* The job does not fit. */
     LLCL_ERROR_ROUNDOFF, /* The transform's values were too far from integers. */
+    LLCL_ERROR_CORRUPT,  /* Data or work went missing or changed on the device. */
+    LLCL_ERROR_STUCK,    /* The residue took a value that a sound test never has. */
+    LLCL_ERROR_JACOBI,   /* The residue failed the Jacobi check. */
     LLCL_ERROR_MISMATCH, /* A residue differs from GMP's. */
 } LlclError;
 

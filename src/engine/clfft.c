@@ -9,12 +9,16 @@
 
 #define FINE_ENTRIES 1024
 
+/* The weighted sums of cl/clfft.cl. */
+#define SUM_SLOTS 1024
+enum { SUM_DATA, SUM_OTHER, SUM_PRODUCT, N_SUMS };
+
 typedef struct {
     Transform base;
     bool uses_library, has_plan;
     clfftPlanHandle plan;
-    GpuBuffer *data, *other, *temporary, *roots;
-    GpuKernel *weigh, *multiply, *round;
+    GpuBuffer *data, *other, *temporary, *roots, *sums;
+    GpuKernel *weigh, *multiply, *round, *check;
 } ClfftEngine;
 
 /* clFFT's state is process-wide, and baking from two threads crashes it. */
@@ -68,13 +72,20 @@ static void run_clfft(ClfftEngine *engine, GpuBuffer *buffer, clfftDirection dir
                NULL, &memory, NULL, gpu_memory(engine->temporary));
 }
 
+static uint32_t sum_of(const ClfftEngine *engine, const GpuBuffer *spectrum)
+{
+    return spectrum == engine->data ? SUM_DATA : SUM_OTHER;
+}
+
 /* llcl's forward transform has the positive exponent, which clFFT calls backward. */
 static void to_spectrum(ClfftEngine *engine, GpuBuffer *spectrum, const Register *reg)
 {
     Transform *base = &engine->base;
-    gpu_launch(base->gpu, engine->weigh, transform_groups(base, base->layout.length / 4),
-               GPU_BUFFER(spectrum), GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries),
-               GPU_BUFFER(base->weights), GPU_VALUE(base->steps));
+    const uint32_t sum = sum_of(engine, spectrum);
+    transform_launch(base, engine->weigh, transform_groups(base, base->layout.length / 4),
+                     GPU_BUFFER(spectrum), GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries),
+                     GPU_BUFFER(base->weights), GPU_VALUE(base->steps), GPU_BUFFER(engine->sums),
+                     GPU_VALUE(sum));
     run_clfft(engine, spectrum, CLFFT_BACKWARD);
 }
 
@@ -84,12 +95,14 @@ static void multiply_add(ClfftEngine *engine, const Register *reg, GpuBuffer *ot
     Transform *base = &engine->base;
     const size_t runs = base->layout.length / 4;
     to_spectrum(engine, engine->data, reg);
-    gpu_launch(base->gpu, engine->multiply, transform_groups(base, runs + 1),
-               GPU_BUFFER(engine->data), GPU_BUFFER(other), GPU_BUFFER(engine->roots));
+    transform_launch(base, engine->multiply, transform_groups(base, runs + 1),
+                     GPU_BUFFER(engine->data), GPU_BUFFER(other), GPU_BUFFER(engine->roots));
     run_clfft(engine, engine->data, CLFFT_FORWARD);
-    gpu_launch(base->gpu, engine->round, transform_groups(base, runs), GPU_BUFFER(engine->data),
-               GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries), GPU_BUFFER(base->weights),
-               GPU_VALUE(base->steps), GPU_BUFFER(base->status), GPU_VALUE(addend));
+    transform_launch(base, engine->round, transform_groups(base, runs), GPU_BUFFER(engine->data),
+                     GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries), GPU_BUFFER(base->weights),
+                     GPU_VALUE(base->steps), GPU_BUFFER(engine->sums), GPU_VALUE(addend));
+    const uint32_t other_sum = sum_of(engine, other);
+    transform_launch(base, engine->check, 1, GPU_BUFFER(engine->sums), GPU_VALUE(other_sum));
 }
 
 static void clfft_square(Transform *transform, const Register *reg, int addend, uint32_t bit,
@@ -142,7 +155,14 @@ Engine *clfft_engine_new(const Plan *plan, unsigned n_registers, const char *cac
     Transform *base = &engine->base;
     transform_init(base, &ops, plan, (RunLayout){1, 1, FINE_ENTRIES}, n_registers, cache_dir);
     base->scratch = engine->data = gpu_buffer_new(base->gpu, spectrum_bytes(base), NULL);
-    engine->roots = transform_upload(base, root_table(plan->length / 2));
+    engine->roots = monitor_add_table(&base->monitor, root_table(plan->length / 2));
+    engine->sums = gpu_buffer_new(base->gpu, sizeof(uint32_t) * 2 * N_SUMS * SUM_SLOTS, NULL);
+
+    uint32_t inverse = 1;
+    while (plan->length % 31 * inverse % 31 != 1)
+        inverse++;
+    g_string_append_printf(base->options, " -DWORDS_INVERSE=%u", inverse);
+    engine->check = build(base, "check_product");
     engine->weigh = build(base, "weigh_words");
     engine->multiply = build(base, "multiply_spectra");
     engine->round = build(base, "round_words");

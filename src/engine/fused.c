@@ -10,7 +10,8 @@ typedef enum { SQUARE, KEEP, MULTIPLY, N_PRODUCTS } Product;
 
 #define NO_CARRY 0x80000000U
 
-/* Squarings between two calls of gpu_pace: some milliseconds of work at the lengths of each form. */
+/* Squarings between two calls of gpu_pace: some milliseconds of work at the lengths of each form.
+ */
 #define PACE 64
 #define RESIDENT_PACE 2048
 
@@ -50,32 +51,35 @@ static GpuKernel *build_pass(FusedEngine *engine, const Pass *pass, unsigned var
 static void build_middle(FusedEngine *engine, unsigned middle)
 {
     const FusedShape *shape = &engine->shape;
-    g_autofree char *options = g_strdup_printf(" -DMIDDLE_RADIX=%u -DMIDDLE_BLOCKS=%u",
-                                               shape->middles[middle], middle ? shape->middles[0] : 1);
+    g_autofree char *options =
+        g_strdup_printf(" -DMIDDLE_RADIX=%u -DMIDDLE_BLOCKS=%u", shape->middles[middle],
+                        middle ? shape->middles[0] : 1);
     const GpuKernelSpec spec = {"middle", NULL, options, engine->base.threads, 0};
     engine->middle_roots[middle] =
-        transform_upload(&engine->base, tables_middle_roots(shape, middle));
+        monitor_add_table(&engine->base.monitor, tables_middle_roots(shape, middle));
     for (unsigned inverse = 0; inverse < 2; inverse++)
-        engine->middles[middle][inverse] = build(engine, spec, inverse, 1U << shape->middles[middle]);
+        engine->middles[middle][inverse] =
+            build(engine, spec, inverse, 1U << shape->middles[middle]);
 }
 
 /* `reg` is not used on the way THROUGH. */
 static void run_columns(FusedEngine *engine, Route route, const Register *reg, Addend addend)
 {
     Transform *base = &engine->base;
-    gpu_launch(base->gpu, engine->columns[route], shape_groups(&engine->shape, PASS_COLUMNS),
-               GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->matrix[1]),
-               GPU_BUFFER(engine->column_roots), GPU_BUFFER(base->weights), GPU_BUFFER(reg->digits),
-               GPU_BUFFER(route == THROUGH ? engine->mailbox : reg->carries),
-               GPU_BUFFER(base->status), GPU_VALUE(base->steps), GPU_VALUE(addend));
+    transform_launch(base, engine->columns[route], shape_groups(&engine->shape, PASS_COLUMNS),
+                     GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->matrix[1]),
+                     GPU_BUFFER(engine->column_roots), GPU_BUFFER(base->weights),
+                     GPU_BUFFER(reg->digits),
+                     GPU_BUFFER(route == THROUGH ? engine->mailbox : reg->carries),
+                     GPU_VALUE(base->steps), GPU_VALUE(addend));
 }
 
 static void run_middle(FusedEngine *engine, unsigned middle, bool inverse)
 {
     const size_t jobs = shape_points(&engine->shape) / engine->shape.middles[middle];
-    gpu_launch(engine->base.gpu, engine->middles[middle][inverse],
-               transform_groups(&engine->base, jobs), GPU_BUFFER(engine->matrix[0]),
-               GPU_BUFFER(engine->matrix[1]), GPU_BUFFER(engine->middle_roots[middle]));
+    transform_launch(&engine->base, engine->middles[middle][inverse],
+                     transform_groups(&engine->base, jobs), GPU_BUFFER(engine->matrix[0]),
+                     GPU_BUFFER(engine->matrix[1]), GPU_BUFFER(engine->middle_roots[middle]));
 }
 
 /* All that lies between two column passes. */
@@ -83,11 +87,11 @@ static void run_product(FusedEngine *engine, Product product)
 {
     for (unsigned middle = 0; middle < engine->shape.n_middles; middle++)
         run_middle(engine, middle, false);
-    gpu_launch(engine->base.gpu, engine->rows[product], shape_groups(&engine->shape, PASS_ROWS),
-               GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->matrix[1]),
-               GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
-               GPU_BUFFER(engine->row_starts), GPU_BUFFER(engine->kept[0]),
-               GPU_BUFFER(engine->kept[1]));
+    transform_launch(&engine->base, engine->rows[product], shape_groups(&engine->shape, PASS_ROWS),
+                     GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->matrix[1]),
+                     GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
+                     GPU_BUFFER(engine->row_starts), GPU_BUFFER(engine->kept[0]),
+                     GPU_BUFFER(engine->kept[1]));
     for (unsigned middle = engine->shape.n_middles; product != KEEP && middle-- > 0;)
         run_middle(engine, middle, true);
 }
@@ -96,13 +100,13 @@ static void run_resident(FusedEngine *engine, Addend addend, uint32_t count)
 {
     Transform *base = &engine->base;
     const FusedShape *shape = &engine->shape;
-    gpu_launch(base->gpu, engine->resident,
-               MAX(shape_groups(shape, PASS_COLUMNS), shape_groups(shape, PASS_ROWS)),
-               GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->column_roots),
-               GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
-               GPU_BUFFER(engine->row_starts), GPU_BUFFER(base->weights),
-               GPU_BUFFER(engine->mailbox), GPU_BUFFER(base->status), GPU_VALUE(base->steps),
-               GPU_VALUE(addend), GPU_VALUE(count));
+    transform_launch(base, engine->resident,
+                     MAX(shape_groups(shape, PASS_COLUMNS), shape_groups(shape, PASS_ROWS)),
+                     GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->column_roots),
+                     GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
+                     GPU_BUFFER(engine->row_starts), GPU_BUFFER(base->weights),
+                     GPU_BUFFER(engine->mailbox), GPU_VALUE(base->steps), GPU_VALUE(addend),
+                     GPU_VALUE(count));
 }
 
 /* Finishes one squaring and starts the next, up to `most` times. Returns how many. */
@@ -130,8 +134,8 @@ static void fused_square(Transform *transform, const Register *reg, int addend, 
     run_columns(engine, FROM_REGISTER, reg, (Addend){0});
     run_product(engine, SQUARE);
     for (uint32_t started = 1; started < count && gpu_ok(transform->gpu);) {
-        const uint32_t more =
-            run_onwards(engine, reg, weights_addend(transform->layout, addend, bit), count - started);
+        const uint32_t more = run_onwards(
+            engine, reg, weights_addend(transform->layout, addend, bit), count - started);
         bit = mersenne_shift_after(bit, more, transform->layout.p);
         started += more;
         if (more > 1 || started % PACE == 0)
@@ -167,31 +171,33 @@ static void make_buffers(FusedEngine *engine)
     base->scratch = engine->matrix[0] = gpu_buffer_new(base->gpu, bytes, NULL);
     engine->matrix[1] = shape->halved ? gpu_buffer_new(base->gpu, bytes, NULL) : NULL;
     if (shape->form != FORM_SPLIT) {
-        engine->mailbox = gpu_buffer_new(base->gpu, base->layout.length / 4 * sizeof(int32_t), NULL);
+        engine->mailbox =
+            gpu_buffer_new(base->gpu, base->layout.length / 4 * sizeof(int32_t), NULL);
         gpu_fill(base->gpu, engine->mailbox, NO_CARRY);
     }
 
     GArray *starts, *factors;
     tables_rows(shape, base->scale, &starts, &factors);
-    engine->row_starts = transform_upload(base, starts);
-    engine->row_factors = transform_upload(base, factors);
-    engine->row_roots = transform_upload(base, tables_pass_roots(&shape->rows));
-    engine->column_roots = transform_upload(base, tables_pass_roots(&shape->columns));
+    engine->row_starts = monitor_add_table(&base->monitor, starts);
+    engine->row_factors = monitor_add_table(&base->monitor, factors);
+    engine->row_roots = monitor_add_table(&base->monitor, tables_pass_roots(&shape->rows));
+    engine->column_roots = monitor_add_table(&base->monitor, tables_pass_roots(&shape->columns));
 }
 
 static void make_kernels(FusedEngine *engine)
 {
     const FusedShape *shape = &engine->shape;
     const Pass *columns = &shape->columns;
-    for (Route route = shape->form == FORM_WAITING ? THROUGH : FROM_REGISTER; route < N_ROUTES; route++)
+    for (Route route = shape->form == FORM_WAITING ? THROUGH : FROM_REGISTER; route < N_ROUTES;
+         route++)
         engine->columns[route] = build_pass(engine, columns, route);
     for (unsigned middle = 0; middle < shape->n_middles; middle++)
         build_middle(engine, middle);
     engine->rows[SQUARE] = build_pass(engine, &shape->rows, SQUARE);
     if (shape->form == FORM_RESIDENT)
-        engine->resident =
-            build(engine, (GpuKernelSpec){"resident", NULL, "", columns->threads, columns->registers},
-                  0, radix_set(columns) | radix_set(&shape->rows));
+        engine->resident = build(
+            engine, (GpuKernelSpec){"resident", NULL, "", columns->threads, columns->registers}, 0,
+            radix_set(columns) | radix_set(&shape->rows));
 }
 
 Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
@@ -202,7 +208,8 @@ Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cac
     engine->shape = plan->shape;
     const uint32_t tiles = shape_groups(&plan->shape, PASS_COLUMNS);
     transform_init(&engine->base, &ops, plan,
-                   (RunLayout){plan->shape.columns.radices[0], tiles, tiles}, n_registers, cache_dir);
+                   (RunLayout){plan->shape.columns.radices[0], tiles, tiles}, n_registers,
+                   cache_dir);
     make_buffers(engine);
     make_kernels(engine);
     return transform_ready(&engine->base, error);

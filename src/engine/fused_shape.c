@@ -39,7 +39,8 @@ static uint32_t pass_padding(const Pass *pass)
     return pass->padded && pass->radices[pass->stages - 1] % 2 == 0;
 }
 
-/* Neighbouring work-items take the same place in the two lines, so those are half the banks apart. */
+/* Neighbouring work-items take the same place in the two lines, so those are half the banks apart.
+ */
 uint32_t pass_plane(const Pass *pass)
 {
     const uint32_t line =
@@ -84,9 +85,10 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         const char *key;
         uint32_t value;
     } numbers[] = {
-        {"STAGES", pass->stages}, {"TEAMS", pass->teams},          {"CACHED", pass->cached},
-        {"SPARSE", pass->sparse}, {"PADDING", pass_padding(pass)}, {"PLANE", pass_plane(pass)},
-{"LENGTH", pass_length(pass)}, {"TWIDDLES", pass_twiddle_bytes(pass) / POINT_BYTES},
+        {"STAGES", pass->stages},        {"TEAMS", pass->teams},
+        {"CACHED", pass->cached},        {"SPARSE", pass->sparse},
+        {"PADDING", pass_padding(pass)}, {"PLANE", pass_plane(pass)},
+        {"LENGTH", pass_length(pass)},   {"TWIDDLES", pass_twiddle_bytes(pass) / POINT_BYTES},
     };
     g_string_append_printf(options, " -D%s_RADICES=%#" G_GINT64_MODIFIER "xUL", name, radices);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)

@@ -16,7 +16,7 @@ typedef enum { PASS_COLUMNS, PASS_ROWS } PassKind;
 /* cl/fused/stages.cl explains these. */
 typedef struct {
     PassKind kind;
-    unsigned stages; /* At least 2. */
+    unsigned stages;             /* At least 2. */
     uint8_t radices[MAX_STAGES]; /* The core's is 2 to 8; for rows, 2, 4 or 8. */
     uint32_t threads;
     uint32_t teams;     /* 1, or the number of warps, which must divide the first radix. */

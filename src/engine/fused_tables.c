@@ -89,7 +89,8 @@ void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray 
     /* Rows that share cache lines come one after another, so their groups run together. */
     for (uint32_t i = 0; i < n_rows; i++) {
         const uint32_t block = i / shape->block_rows % blocks;
-        const uint32_t row = i / shape->block_rows / blocks * shape->block_rows + i % shape->block_rows;
+        const uint32_t row =
+            i / shape->block_rows / blocks * shape->block_rows + i % shape->block_rows;
         frequencies[i] = block_frequency(shape, shape->n_middles, row, block);
         start_of[frequencies[i]] = matrix_index(shape, row, block * width);
     }

@@ -2,26 +2,34 @@
 
 #include <math.h>
 
-/* Safe bits per word at each power of two from MIN_LENGTH up. */
-static const struct {
+/* Every length, with the bits per word that are safe for each engine, or 0 if it lacks the length.
+ * A length is 8 to 15 times a power of two; clFFT's radices 11 and 13 are short of digits. */
+typedef struct {
+    uint32_t length;
     double fused, clfft;
-} safe_bits[] = {
+} Row;
+
+static const Row rows[] = {
 #include "engine/safe_bits.inc"
 };
 
-/* A length is 8 to 15 times a power of two. clFFT's radices 11 and 13 are short of digits. */
-static bool has_multiplier(EngineKind engine, uint32_t multiplier)
+static double safe_bits(const Row *row, EngineKind engine)
 {
-    return engine == ENGINE_FUSED || (multiplier != 11 && multiplier != 13);
+    return engine == ENGINE_FUSED ? row->fused : row->clfft;
+}
+
+static const Row *find_row(EngineKind engine, uint32_t words)
+{
+    for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++)
+        if (row->length >= words && safe_bits(row, engine) > 0)
+            return row;
+    return NULL;
 }
 
 uint32_t length_at_least(EngineKind engine, uint32_t words)
 {
-    for (uint32_t unit = MIN_LENGTH / 8; unit * 8 <= MAX_LENGTH; unit *= 2)
-        for (uint32_t multiplier = 8; multiplier < 16 && unit * multiplier <= MAX_LENGTH; multiplier++)
-            if (unit * multiplier >= words && has_multiplier(engine, multiplier))
-                return unit * multiplier;
-    return 0;
+    const Row *row = find_row(engine, words);
+    return row ? row->length : 0;
 }
 
 /* Carries are near normal, with a deviation of at most 0.18 sqrt(2 length) 2^bits. Nine deviations
@@ -33,26 +41,24 @@ static double carry_safe_bits(uint32_t length)
 
 uint32_t length_max_exponent(EngineKind engine, uint32_t length)
 {
-    const double octaves = log2((double)length / MIN_LENGTH);
-    const size_t row = (size_t)octaves;
-    g_assert(row + 1 < G_N_ELEMENTS(safe_bits));
-    const bool fused = engine == ENGINE_FUSED;
-    const double below = fused ? safe_bits[row].fused : safe_bits[row].clfft;
-    const double above = fused ? safe_bits[row + 1].fused : safe_bits[row + 1].clfft;
-    const double bits = below + (above - below) * (octaves - (double)row);
+    const double bits = safe_bits(find_row(engine, length), engine);
     return (uint32_t)(MIN(bits, carry_safe_bits(length)) * length);
 }
 
 bool length_parse(const char *text, uint32_t *length, GError **error)
 {
     if (!g_regex_match_simple("^([0-9]+|[0-9]+(\\.[0-9]+)?[KM])\\z", text, G_REGEX_CASELESS, 0))
-        return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not a length such as 73728, 72K or 7.5M", text);
+        return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not a length such as 73728, 72K or 7.5M",
+                    text);
+    const uint32_t longest = rows[G_N_ELEMENTS(rows) - 1].length;
     char *unit;
     const double number = g_ascii_strtod(text, &unit);
-    const double words = ceil(number * (!*unit ? 1 : g_ascii_toupper(*unit) == 'K' ? 0x1p10 : 0x1p20));
-    if (words < 1 || words > MAX_LENGTH)
+    const double words = ceil(number * (!*unit                          ? 1
+                                        : g_ascii_toupper(*unit) == 'K' ? 0x1p10
+                                                                        : 0x1p20));
+    if (words < 1 || words > longest)
         return fail(error, LLCL_ERROR_USAGE, "the length %s is not between 1 and %uM words", text,
-                    MAX_LENGTH >> 20);
+                    longest >> 20);
     *length = (uint32_t)words;
     return true;
 }

@@ -22,7 +22,8 @@ static bool fail_no_length(const Plan *plan, GError **error)
 static double try_length(Plan *plan, uint32_t length)
 {
     plan->length = length;
-    return plan->engine == ENGINE_FUSED ? planner_choose(length, &plan->limits, &plan->shape) : length;
+    return plan->engine == ENGINE_FUSED ? planner_choose(length, &plan->limits, &plan->shape)
+                                        : length;
 }
 
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error)

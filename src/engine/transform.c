@@ -3,13 +3,6 @@
 #include "kernel_sources.h"
 
 #include <math.h>
-#include <string.h>
-
-/* Mirrors the status buffer in cl/carry.cl. */
-typedef struct {
-    uint32_t roundoff, faults;
-} Status;
-enum { FAULT_OVERFLOW = 1, FAULT_STALL = 2 };
 
 GpuKernel *transform_kernel(Transform *transform, GpuKernelSpec spec)
 {
@@ -18,14 +11,6 @@ GpuKernel *transform_kernel(Transform *transform, GpuKernelSpec spec)
     spec.source = source;
     spec.options = options;
     return gpu_kernel_new(transform->gpu, &spec);
-}
-
-GpuBuffer *transform_upload(Transform *transform, GArray *table)
-{
-    const size_t bytes = (size_t)table->len * g_array_get_element_size(table);
-    GpuBuffer *buffer = gpu_buffer_new(transform->gpu, bytes, table->data);
-    g_array_unref(table);
-    return buffer;
 }
 
 size_t transform_groups(const Transform *transform, size_t items)
@@ -46,27 +31,17 @@ static void transfer(Transform *transform, const Register *reg, uint32_t to_regi
                GPU_VALUE(to_register));
 }
 
-/* Waits for the queued arithmetic and says whether it can be trusted. */
-static bool check_status(Transform *transform, GError **error)
+static uint32_t words_checksum(const Transform *transform)
 {
-    Status status = {0};
-    gpu_read(transform->gpu, transform->status, &status, sizeof status);
-    gpu_fill(transform->gpu, transform->status, 0);
-    if (!gpu_finish(transform->gpu, error))
-        return false;
-    transform->base.device_bytes = gpu_allocated_bytes(transform->gpu);
+    return monitor_checksum(transform->words, transform->layout.length, transform->owners);
+}
 
-    const uint64_t pattern = (uint64_t)status.roundoff << 32;
-    double roundoff;
-    memcpy(&roundoff, &pattern, sizeof roundoff);
-    if (status.faults & FAULT_STALL)
-        return fail(error, LLCL_ERROR_DEVICE, "a work-group waited too long for another");
-    if (status.faults & FAULT_OVERFLOW || !(roundoff <= 0.5))
-        return fail(error, LLCL_ERROR_ROUNDOFF, "the transform's values overflowed");
-    if (roundoff >= ENGINE_ROUNDOFF_LIMIT)
-        return fail(error, LLCL_ERROR_ROUNDOFF, "round-off reached %.3f", roundoff);
-    transform->base.roundoff = MAX(transform->base.roundoff, roundoff);
-    return true;
+/* Waits for the arithmetic on a register. The ledger has gained the register's new checksum and
+ * lost those of the operands; anything else in it comes to light when the register is read. */
+static bool settle(Transform *transform, Register *reg, GError **error)
+{
+    transform->base.device_bytes = gpu_allocated_bytes(transform->gpu);
+    return monitor_check(&transform->monitor, &transform->base.roundoff, &reg->checksum, error);
 }
 
 static void transform_free(Engine *engine)
@@ -74,6 +49,7 @@ static void transform_free(Engine *engine)
     Transform *transform = (Transform *)engine;
     if (transform->ops->clear)
         transform->ops->clear(transform);
+    monitor_clear(&transform->monitor);
     gpu_close(transform->gpu);
     g_string_free(transform->options, true);
     g_free(transform->words);
@@ -84,6 +60,7 @@ static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GErr
 {
     Transform *transform = (Transform *)engine;
     words_from_number(transform->words, transform->layout, value);
+    transform->registers[reg].checksum = words_checksum(transform);
     gpu_write(transform->gpu, transform->scratch, transform->words, word_bytes(transform));
     transfer(transform, &transform->registers[reg], true);
     return gpu_finish(transform->gpu, error);
@@ -94,8 +71,10 @@ static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError *
     Transform *transform = (Transform *)engine;
     transfer(transform, &transform->registers[reg], false);
     gpu_read(transform->gpu, transform->scratch, transform->words, word_bytes(transform));
-    if (!gpu_finish(transform->gpu, error))
+    if (!monitor_check_tables(&transform->monitor, error))
         return false;
+    if (words_checksum(transform) != transform->registers[reg].checksum)
+        return fail(error, LLCL_ERROR_CORRUPT, "data changed in device memory or on its way");
     words_to_number(value, transform->layout, transform->words);
     mersenne_reduce(value, engine->p);
     return true;
@@ -104,7 +83,8 @@ static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError *
 static bool transform_copy(Engine *engine, unsigned to, unsigned from, GError **error)
 {
     Transform *transform = (Transform *)engine;
-    const Register *registers = transform->registers;
+    Register *registers = transform->registers;
+    registers[to].checksum = registers[from].checksum;
     gpu_copy(transform->gpu, registers[to].digits, registers[from].digits);
     gpu_copy(transform->gpu, registers[to].carries, registers[from].carries);
     return gpu_finish(transform->gpu, error);
@@ -115,14 +95,15 @@ static bool transform_square(Engine *engine, unsigned reg, int addend, uint32_t 
 {
     Transform *transform = (Transform *)engine;
     transform->ops->square(transform, &transform->registers[reg], addend, bit, count);
-    return check_status(transform, error);
+    return settle(transform, &transform->registers[reg], error);
 }
 
 static bool transform_multiply(Engine *engine, unsigned reg, unsigned factor, GError **error)
 {
     Transform *transform = (Transform *)engine;
     transform->ops->multiply(transform, &transform->registers[reg], &transform->registers[factor]);
-    return check_status(transform, error);
+    transform->registers[reg].checksum += transform->registers[factor].checksum;
+    return settle(transform, &transform->registers[reg], error);
 }
 
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
@@ -147,19 +128,22 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
     g_string_append_printf(transform->options, " -DSCALE=%a", transform->scale);
 
     transform->words = g_malloc(word_bytes(transform));
-    transform->weights = transform_upload(transform, weights_table(transform->layout, runs, gain));
-    transform->status = gpu_buffer_new(transform->gpu, sizeof(Status), NULL);
+    transform->owners = plan->length / 4 / runs.runs;
+    monitor_init(&transform->monitor, transform->gpu);
+    transform->weights =
+        monitor_add_table(&transform->monitor, weights_table(transform->layout, runs, gain));
     for (unsigned reg = 0; reg < n_registers; reg++)
         transform->registers[reg] =
             (Register){gpu_buffer_new(transform->gpu, word_bytes(transform), NULL),
-                       gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL)};
+                       gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL), 0};
     transform->transfer = transform_kernel(
         transform, (GpuKernelSpec){"transfer", transfer_source, "", transform->threads, 0});
 }
 
 Engine *transform_ready(Transform *transform, GError **error)
 {
-    if (check_status(transform, error))
+    transform->base.device_bytes = gpu_allocated_bytes(transform->gpu);
+    if (gpu_finish(transform->gpu, error))
         return &transform->base;
     transform_free(&transform->base);
     return NULL;

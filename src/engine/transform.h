@@ -1,14 +1,15 @@
 /* What the two device engines share: registers of words on the device, the way to and from them,
- * and the round-off check. Each engine adds how it squares and multiplies. */
+ * and the checks. Each engine adds how it squares and multiplies. */
 #pragma once
 
 #include "engine/backend.h"
+#include "engine/monitor.h"
 #include "engine/weights.h"
-#include "gpu/gpu.h"
 
 /* See cl/carry.cl for the layout. */
 typedef struct {
     GpuBuffer *digits, *carries;
+    uint32_t checksum; /* What its words must add up to, by the ledger. */
 } Register;
 
 typedef struct Transform Transform;
@@ -29,10 +30,12 @@ struct Transform {
     Gpu *gpu;
     WordLayout layout;
     Steps steps;
-    double scale; /* SCALE in the kernels. */
+    double scale;     /* SCALE in the kernels. */
     GString *options; /* The definitions that cl/prelude.cl and cl/carry.cl need. */
     uint32_t threads; /* The group size for kernels that do not care. */
-    GpuBuffer *weights, *status;
+    uint32_t owners;  /* Work-items that share the words. */
+    Monitor monitor;
+    GpuBuffer *weights;
     GpuBuffer *scratch; /* Set by the engine: at least 4 bytes a word, free between calls. */
     Register registers[ENGINE_MAX_REGISTERS];
     GpuKernel *transfer;
@@ -49,8 +52,10 @@ Engine *transform_ready(Transform *transform, GError **error);
 /* Builds the kernel from the common sources and then `spec.source`, with the common options. */
 GpuKernel *transform_kernel(Transform *transform, GpuKernelSpec spec);
 
-/* Uploads a table and frees it. */
-GpuBuffer *transform_upload(Transform *transform, GArray *table);
+/* Launches a kernel that takes the status buffer, which this adds as its last argument. */
+#define transform_launch(transform, kernel, groups, ...)                                           \
+    ((transform)->monitor.launches++, gpu_launch((transform)->gpu, kernel, groups, __VA_ARGS__,    \
+                                                 GPU_BUFFER((transform)->monitor.status)))
 
 /* The groups that a kernel of transform->threads needs for so many work-items. */
 size_t transform_groups(const Transform *transform, size_t items);

@@ -59,7 +59,8 @@ Steps weights_steps(WordLayout layout, RunLayout runs)
                    .value_limit = value_limit(layout)};
     for (uint32_t i = 0; i < runs.runs; i++) {
         const uint32_t first = layout.length / runs.runs * i;
-        steps.run_fraction[i] = (uint32_t)(fraction(layout, first) >> 32) - (1U << 31) / layout.length;
+        steps.run_fraction[i] =
+            (uint32_t)(fraction(layout, first) >> 32) - (1U << 31) / layout.length;
         for (uint32_t j = 0; j < 4; j++)
             steps.weight[i][j] = plain_weight(layout, first + j);
     }

@@ -39,8 +39,8 @@ unsigned weights_ripple(WordLayout layout);
 
 Steps weights_steps(WordLayout layout, RunLayout runs);
 
-/* The fine table, then the coarse one, as Weight. `gain` is the factor, 1 but for rounding, by which
- * the transforms and the product together are too large. */
+/* The fine table, then the coarse one, as Weight. `gain` is the factor, 1 but for rounding, by
+ * which the transforms and the product together are too large. */
 GArray *weights_table(WordLayout layout, RunLayout runs, long double gain);
 
 /* factor * 2^bit */

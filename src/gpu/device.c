@@ -10,7 +10,8 @@
 static const struct {
     uint32_t capability, local_kib;
 } nvidia_units[] = {
-    {70, 96}, {75, 64}, {80, 164}, {86, 100}, {87, 164}, {89, 100}, {90, 228}, {100, 228}, {120, 100},
+    {70, 96},  {75, 64},  {80, 164},  {86, 100},  {87, 164},
+    {89, 100}, {90, 228}, {100, 228}, {120, 100},
 };
 
 /* Collects the first failure among the questions put to one device. */
@@ -195,8 +196,10 @@ static const GpuDevice *find_named(const GPtrArray *devices, const char *text)
         return index < devices->len ? devices->pdata[index] : NULL;
 
     /* lspci leaves the domain out, and nvidia-smi pads it to eight digits. */
-    g_autofree char *padded = g_strconcat(strlen(text) == strlen("65:00.0") ? "0000:" : "", text, NULL);
-    const char *address = padded + (g_str_has_prefix(padded, "0000") && strlen(padded) == 16 ? 4 : 0);
+    g_autofree char *padded =
+        g_strconcat(strlen(text) == strlen("65:00.0") ? "0000:" : "", text, NULL);
+    const char *address =
+        padded + (g_str_has_prefix(padded, "0000") && strlen(padded) == 16 ? 4 : 0);
     for (unsigned i = 0; i < devices->len; i++) {
         const GpuDevice *device = devices->pdata[i];
         if (device->pci && g_ascii_strcasecmp(device->pci, address) == 0)
@@ -216,10 +219,11 @@ bool gpu_choose_device(const GPtrArray *devices, const char *text, const GpuDevi
     }
     *device = text ? find_named(devices, text) : gpu;
     if (!*device)
-        return fail(error, LLCL_ERROR_DEVICE,
-                    "there is no device \"%s\"; give an index or a PCI address from `llcl devices`, "
-                    "or cpu",
-                    text);
+        return fail(
+            error, LLCL_ERROR_DEVICE,
+            "there is no device \"%s\"; give an index or a PCI address from `llcl devices`, "
+            "or cpu",
+            text);
     if ((*device)->problem)
         return fail(error, LLCL_ERROR_DEVICE,
                     "device %u (%s) cannot be used: %s, or pass --device cpu", (*device)->index,

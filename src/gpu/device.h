@@ -35,3 +35,6 @@ GPtrArray *gpu_list_devices(void);
  * or, without one, NULL. */
 bool gpu_choose_device(const GPtrArray *devices, const char *text, const GpuDevice **device,
                        GError **error);
+
+/* How much of the device's memory nothing is using, or 0 if its driver does not tell. */
+uint64_t gpu_free_bytes(const GpuDevice *device);

@@ -139,12 +139,17 @@ static void drain(Gpu *gpu)
     replace_mark(gpu, NULL);
 }
 
-bool gpu_finish(Gpu *gpu, GError **error)
+bool gpu_check_calls(const Gpu *gpu, GError **error)
 {
-    drain(gpu);
     if (gpu->failure)
         g_propagate_error(error, g_error_copy(gpu->failure));
     return gpu_ok(gpu);
+}
+
+bool gpu_finish(Gpu *gpu, GError **error)
+{
+    drain(gpu);
+    return gpu_check_calls(gpu, error);
 }
 
 GpuBuffer *gpu_buffer_new(Gpu *gpu, size_t bytes, const void *contents)

@@ -16,7 +16,10 @@ void gpu_close(Gpu *gpu);
 
 bool gpu_ok(const Gpu *gpu);
 
-/* Waits for all queued work, sleeping where the driver would spin. */
+/* Reports the failure, if a call has failed so far. */
+bool gpu_check_calls(const Gpu *gpu, GError **error);
+
+/* The same after waiting for all queued work, sleeping where the driver would spin. */
 bool gpu_finish(Gpu *gpu, GError **error);
 
 /* Marks a point in the queue and sleeps until the device has reached the mark before it. Called

@@ -12,7 +12,6 @@ typedef struct {
 
 uint32_t word_phase(WordLayout layout, uint64_t word);
 
-
 /* Splits 0 <= x < 2^p into digits centred on zero, which sum to x modulo 2^p - 1. */
 void words_from_number(int32_t *words, WordLayout layout, mpz_srcptr x);
 

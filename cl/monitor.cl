@@ -1,0 +1,46 @@
+/* How kernels tell the host that their work can be trusted. Mirrors src/engine/monitor.h.
+ *
+ * Besides round-off, they keep a ledger. A kernel adds to it a checksum of what it leaves in device
+ * memory and takes off one of what it finds there, so whatever changes while at rest or in transit
+ * leaves a balance that the host does not expect. */
+#define LEDGER_SLOTS 1024
+
+typedef struct {
+    uint roundoff; /* The high word of the largest. */
+    uint faults;
+    uint launches;
+    uint ledger[LEDGER_SLOTS]; /* Only the sum matters; slots keep work-items apart. */
+} Status;
+
+/* Several bits each, so that losing one does not lose the fault. */
+enum { FAULT_OVERFLOW = 0xff, FAULT_STALL = 0xff00, FAULT_PRODUCT = 0xff0000 };
+
+/* A work-item's share, kept in registers. */
+typedef struct {
+    global Status *status;
+    uint known_roundoff, ledger;
+    bool stalled;
+} Monitor;
+
+INLINE Monitor monitor_start(global Status *status)
+{
+    if (get_global_id(0) == 0)
+        atomic_inc(&status->launches);
+    return (Monitor){status, peek(&status->roundoff), 0, false};
+}
+
+INLINE void monitor_peaks(Monitor *monitor, Peaks peaks, uint value_limit)
+{
+    if (peaks.roundoff > monitor->known_roundoff) {
+        monitor->known_roundoff = peaks.roundoff;
+        atomic_max(&monitor->status->roundoff, peaks.roundoff);
+    }
+    if (peaks.value >= value_limit)
+        atomic_or(&monitor->status->faults, FAULT_OVERFLOW);
+}
+
+INLINE void monitor_finish(const Monitor *monitor)
+{
+    if (monitor->ledger)
+        atomic_add(monitor->status->ledger + get_global_id(0) % LEDGER_SLOTS, monitor->ledger);
+}

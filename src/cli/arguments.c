@@ -1,0 +1,120 @@
+#include "cli/arguments.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const Command commands[] = {
+    {NULL, COMMAND_TEST, test_command, "EXPONENT",
+     "Test 2^EXPONENT-1, as in `llcl M1398269`, or go on with it"},
+    {"bench", COMMAND_BENCH, bench_command, "bench [EXPONENT...]",
+     "Time iterations as a test runs them"},
+    {"devices", COMMAND_DEVICES, devices_command, "devices",
+     "List the devices and whether they can be used"},
+    {"selftest", COMMAND_SELFTEST, selftest_command, "selftest",
+     "Check that a device computes correctly"},
+};
+
+/* An option as it was typed. */
+typedef struct {
+    const Setting *setting;
+    char *text;
+} Given;
+
+static void clear_given(void *given)
+{
+    g_free(((Given *)given)->text);
+}
+
+static gboolean collect(const char *option, const char *text, void *list,
+                        GError **error G_GNUC_UNUSED)
+{
+    const Setting *setting = all_settings;
+    while (option[1] == '-' ? strcmp(option + 2, setting->name) != 0
+                            : option[1] != setting->short_name)
+        setting++;
+    g_array_append_vals(list, &(Given){setting, g_strdup(text ? text : "true")}, 1);
+    return true;
+}
+
+/* Moves the options of *argv to `given`. Texts are taken as bytes, whatever the locale. */
+static bool split_options(char ***argv, GArray *given, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    GOptionGroup *group = g_option_group_new("llcl", "", "", given, NULL);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_help_enabled(context, false);
+    for (const Setting *setting = all_settings; setting->name; setting++) {
+        const GOptionEntry entries[] = {
+            {setting->name, setting->short_name,
+             setting->argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+             G_OPTION_ARG_CALLBACK, collect, NULL, NULL},
+            G_OPTION_ENTRY_NULL};
+        g_option_group_add_entries(group, entries);
+    }
+    g_autoptr(GError) failure = NULL;
+    return g_option_context_parse_strv(context, argv, &failure) ||
+           fail(error, LLCL_ERROR_USAGE, "%s; see `llcl --help`", failure->message);
+}
+
+static bool apply(const GArray *given, const Command *command, Settings *settings, GError **error)
+{
+    for (unsigned i = 0; i < given->len; i++) {
+        const Given *option = &g_array_index(given, Given, i);
+        const Setting *setting = option->setting;
+        if (!(setting->commands & command->bit))
+            return fail(error, LLCL_ERROR_USAGE, "`llcl %s` has no option --%s", command->usage,
+                        setting->name);
+        if (!setting->parse(setting, settings, option->text, error)) {
+            g_prefix_error(error, "bad value for --%s: ", setting->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+const Command *arguments_parse(char **argv, Settings *settings, char ***operands, GError **error)
+{
+    g_auto(GStrv) words = g_strdupv(argv);
+    g_autoptr(GArray) given = g_array_new(false, false, sizeof(Given));
+    g_array_set_clear_func(given, clear_given);
+    if (!split_options(&words, given, error))
+        return NULL;
+
+    char **rest = words + 1;
+    const Command *command = &commands[0];
+    for (size_t i = 1; i < G_N_ELEMENTS(commands) && *rest; i++)
+        if (g_str_equal(*rest, commands[i].name))
+            command = &commands[i];
+    rest += command->name != NULL;
+    rest += g_strcmp0(*rest, "--") == 0;
+    *operands = g_strdupv(rest);
+
+    /* The options say where the file is, and then override it. */
+    if (!apply(given, command, settings, error))
+        return NULL;
+    if (settings->help || settings->version)
+        return command;
+    return settings_load(settings, settings->config, settings->test.dir, error) &&
+                   apply(given, command, settings, error)
+               ? command
+               : NULL;
+}
+
+void arguments_print_help(const Command *command)
+{
+    printf("Usage:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (command == &commands[i] || !command->name)
+            printf("  llcl %-20s %s\n", commands[i].usage, commands[i].summary);
+
+    printf("\nOptions%s:\n",
+           command->name ? "" : " for a test (`llcl COMMAND --help` lists a command's)");
+    for (const Setting *setting = all_settings; setting->name; setting++) {
+        g_autofree char *names = g_strdup_printf("%c%c%c --%s %s", setting->short_name ? '-' : ' ',
+                                                 setting->short_name ? setting->short_name : ' ',
+                                                 setting->short_name ? ',' : ' ', setting->name,
+                                                 setting->argument ? setting->argument : "");
+        if (setting->commands & command->bit)
+            printf("  %-25s %s\n", names, setting->help);
+    }
+}

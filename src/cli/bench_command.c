@@ -1,0 +1,74 @@
+/* llcl bench [EXPONENT...]: real tests that keep nothing and pause after a while. */
+#include "cli/commands.h"
+#include "cli/exponent.h"
+#include "cli/hardware.h"
+#include "cli/output.h"
+#include "cli/signals.h"
+#include "driver/ll.h"
+#include "engine/lengths.h"
+
+#include <inttypes.h>
+
+#define TIME_LIMIT_US (3 * G_USEC_PER_SEC)
+
+static const uint32_t default_exponents[] = {1398269,  6972593,   20996011,  57885161, 77232917,
+                                             82589933, 136279841, 147000011, 332220523};
+
+/* A CPU would take minutes over the rest. */
+#define CPU_EXPONENTS 3
+
+static void show_timing(const Progress *progress)
+{
+    const Plan *plan = progress->plan;
+    g_autofree char *length = length_format(plan->length);
+    g_autofree char *shape = plan->engine == ENGINE_FUSED ? shape_describe(&plan->shape) : NULL;
+    json_t *object = output_progress_object("bench", progress);
+    json_object_update_new(object, json_pack("{ss* sI sI}", "shape", shape, "device-bytes", (json_int_t)progress->device_bytes, "max-exponent", (json_int_t)(plan->length ? length_max_exponent(plan->engine, plan->length) : MAX_EXPONENT)));
+    output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64, progress->p,
+                progress->us_per_iteration, engine_names[plan->engine], plan->length ? length : "-",
+                progress->roundoff, progress->iteration, progress->res64);
+}
+
+static bool read_exponents(char **operands, GArray *exponents, GError **error)
+{
+    for (; *operands; operands++) {
+        uint32_t p;
+        if (!exponent_parse(*operands, &p, error))
+            return false;
+        if (least_factor(p) != p || p == 2)
+            return fail(error, LLCL_ERROR_USAGE,
+                        "%u is not an odd prime, so M%u has no iterations to time", p, p);
+        g_array_append_val(exponents, p);
+    }
+    return true;
+}
+
+int bench_command(Settings *settings, char **operands, GError **error)
+{
+    TestOptions *options = &settings->test;
+    g_autoptr(GArray) exponents = g_array_new(false, false, sizeof(uint32_t));
+    if (!read_exponents(operands, exponents, error) ||
+        (options->hardware.engine != ENGINE_GMP && !hardware_choose(settings, error)))
+        return STATUS_USAGE;
+    const GpuDevice *device = options->hardware.device;
+    if (exponents->len == 0)
+        g_array_append_vals(exponents, default_exponents,
+                            device && !device->portable.is_cpu ? G_N_ELEMENTS(default_exponents)
+                                                               : CPU_EXPONENTS);
+
+    const uint32_t last_iteration = options->last_iteration;
+    options->dir = NULL;
+    options->report_every = UINT32_MAX;
+    options->time_limit_us = last_iteration == TEST_TO_THE_END ? TIME_LIMIT_US : 0;
+    options->observer = (Observer){.notice = output_notice, .report = show_timing};
+    options->should_stop = signals_want_stop;
+    output_line(NULL, "%s\n%10s %10s  %-6s %7s %9s %10s  %s", device ? device->name : "CPU",
+                "exponent", "us/iter", "engine", "length", "round-off", "iteration", "res64");
+    for (unsigned i = 0; i < exponents->len && !*error; i++) {
+        options->p = g_array_index(exponents, uint32_t, i);
+        options->last_iteration = MIN(last_iteration, ll_iterations(options->p));
+        g_auto(TestOutcome) outcome = test_run(options);
+        finish_outcome(&outcome, STATUS_DONE, error);
+    }
+    return STATUS_DONE;
+}

@@ -1,0 +1,14 @@
+/* Starting over as a new process, which is the only way out of some states of a driver. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void restart_init(char **argv);
+
+/* Whether this process took over from another. */
+bool restart_has_happened(void);
+
+/* Runs the same command again in this process's place. Returns if it cannot, or if that has been
+ * done too often without the test getting past `iteration`. */
+void restart_process(uint32_t iteration, const char *reason);

@@ -1,0 +1,124 @@
+/* llcl selftest [--minutes N] */
+#include "cli/commands.h"
+#include "cli/hardware.h"
+#include "cli/output.h"
+#include "driver/known.h"
+#include "driver/recovery.h"
+#include "engine/lengths.h"
+#include "gpu/memory_test.h"
+
+/* A CPU would take minutes over the rest. */
+#define CPU_TESTS 2
+
+/* The share of a burn-in that goes to the memory test. */
+#define MEMORY_SHARE 4
+
+typedef struct {
+    const Hardware *hardware;
+    unsigned passed, wrong, broken;
+} Tally;
+
+static void count(Tally *tally, const char *what, const GError *failure)
+{
+    const bool is_broken =
+        error_is(failure, LLCL_ERROR_DEVICE) || error_is(failure, LLCL_ERROR_MEMORY);
+    ++*(!failure ? &tally->passed : is_broken ? &tally->broken : &tally->wrong);
+    g_autofree char *reason = failure ? g_utf8_make_valid(failure->message, -1) : NULL;
+    output_line(json_pack("{ss ss sb ss*}", "type", "check", "check", what, "passed", !failure,
+                          "error", reason),
+                "%-6s %s%s%s", failure ? "FAILED" : "ok", what, failure ? ": " : "",
+                failure ? reason : "");
+}
+
+static void check_known(Tally *tally, EngineKind engine, uint32_t p, KnownResidue known)
+{
+    Hardware hardware = *tally->hardware;
+    hardware.engine = engine;
+    hardware.length = 0;
+    Plan plan;
+    g_autoptr(GError) failure = NULL;
+    if (!recovery_plan(&plan, p, &hardware, &failure)) {
+        output_noticef("skipped: %s", failure->message);
+        return;
+    }
+    double roundoff = 0;
+    /* As in a test, a driver may turn down what goes beyond the specification. */
+    if (!known_check(&plan, known, hardware.cache_dir, &roundoff, &failure) &&
+        error_is(failure, LLCL_ERROR_DEVICE) && plan.limits.ptx) {
+        output_noticef("%s; trying the portable kernels", failure->message);
+        g_clear_error(&failure);
+        hardware.portable = true;
+        if (recovery_plan(&plan, p, &hardware, &failure))
+            known_check(&plan, known, hardware.cache_dir, &roundoff, &failure);
+    }
+    g_autofree char *length = length_format(plan.length);
+    g_autofree char *what = g_strdup_printf("M%u to iteration %u, %s at %s", p, known.iteration,
+                                            engine_names[engine], length);
+    count(tally, what, failure);
+}
+
+/* Goes through the known tests once; a thorough round stops early at `end_us`. */
+static void run_round(Tally *tally, int64_t end_us)
+{
+    const unsigned n_tests = tally->hardware->device->portable.is_cpu ? CPU_TESTS : N_KNOWN_TESTS;
+    for (unsigned i = 0; i < n_tests; i++) {
+        for (EngineKind engine = ENGINE_FUSED; engine <= ENGINE_CLFFT; engine++) {
+            if (end_us && g_get_monotonic_time() >= end_us)
+                return;
+            /* The fused kernels are the ones that make a card hot. */
+            const bool is_thorough = end_us && engine == ENGINE_FUSED;
+            if (tally->hardware->engine == ENGINE_AUTO || tally->hardware->engine == engine)
+                check_known(tally, engine, known_tests[i].p,
+                            is_thorough ? known_tests[i].thorough : known_tests[i].quick);
+        }
+    }
+}
+
+static void burn_in(Tally *tally, int64_t duration_us)
+{
+    const int64_t end_us = g_get_monotonic_time() + duration_us;
+    g_autoptr(GError) failure = NULL;
+    uint64_t bytes = 0;
+    gpu_test_memory(tally->hardware->device, duration_us / MEMORY_SHARE, &bytes, &failure);
+    g_autofree char *what = g_strdup_printf("%u MiB of free memory", (unsigned)(bytes >> 20));
+    if (bytes || failure)
+        count(tally, what, failure);
+    else
+        output_notice("skipped the memory test: the device has no memory to spare");
+    while (g_get_monotonic_time() < end_us && !tally->wrong && !tally->broken)
+        run_round(tally, end_us);
+}
+
+int selftest_command(Settings *settings, char **operands, GError **error)
+{
+    const Hardware *hardware = &settings->test.hardware;
+    if (*operands)
+        return fail(error, LLCL_ERROR_USAGE, "`llcl selftest` takes no \"%s\"", *operands);
+    if (hardware->engine == ENGINE_GMP)
+        return fail(error, LLCL_ERROR_USAGE,
+                    "the gmp engine uses no device; choose auto, fused or clfft");
+    if (!hardware_choose(settings, error))
+        return STATUS_DEVICE;
+    if (!hardware->device)
+        return fail(error, LLCL_ERROR_DEVICE,
+                    "there is no OpenCL device to test; see `llcl devices`");
+
+    Tally tally = {.hardware = hardware};
+    run_round(&tally, 0);
+    if (settings->minutes && tally.passed)
+        burn_in(&tally, (int64_t)settings->minutes * G_TIME_SPAN_MINUTE);
+
+    const int status = tally.wrong                     ? STATUS_MISMATCH
+                       : tally.broken || !tally.passed ? STATUS_DEVICE
+                                                       : STATUS_DONE;
+    const unsigned failed = tally.wrong + tally.broken;
+    output_line(json_pack("{ss ss sb sI sI}", "type", "selftest", "device", hardware->device->name,
+                          "passed", status == STATUS_DONE, "checks",
+                          (json_int_t)tally.passed + failed, "failed", (json_int_t)failed),
+                "%s %s: %u checks passed and %u failed.", hardware->device->name,
+                status == STATUS_DONE ? "computes correctly"
+                : tally.wrong         ? "COMPUTES WRONGLY"
+                                      : "could not be tested",
+                tally.passed, failed);
+    return status;
+}

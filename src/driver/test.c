@@ -1,0 +1,217 @@
+/* The supervisor. While the worker keeps the device busy, this thread saves its states, has them
+ * Jacobi-checked, and stays free to answer a signal or a hang whatever the worker is stuck in. */
+#include "driver/test.h"
+
+#include "driver/jacobi.h"
+#include "driver/keeper.h"
+#include "driver/ll.h"
+#include "driver/worker.h"
+
+#define TICK_US 50000
+#define FINAL_TICK_US 1000
+
+/* How long a worker has to hand over its state, after which its last good one is saved. */
+#define STOP_GRACE_US G_USEC_PER_SEC
+
+typedef struct {
+    const TestOptions *options;
+    Keeper keeper;
+    Worker *worker;
+    JacobiJob *jacobi;  /* The check under way, or NULL. */
+    int64_t jacobi_us;  /* When the last one began. */
+    bool is_going_back; /* That check is of a state which a failed one led to. */
+    bool knows_factor;
+    Checkpoint *good, *final;
+    uint64_t heartbeat;
+    int64_t silent_us;
+    int64_t stop_us; /* When the worker was told to stop, or 0. */
+    TestOutcome outcome;
+} Supervisor;
+
+void test_notice(const TestOptions *options, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    options->observer.notice(message);
+}
+
+void test_outcome_clear(TestOutcome *outcome)
+{
+    checkpoint_assign(&outcome->state, NULL);
+    g_clear_error(&outcome->error);
+}
+
+static void start_jacobi(Supervisor *supervisor, Checkpoint *state, bool is_going_back)
+{
+    g_clear_pointer(&supervisor->jacobi, jacobi_release);
+    supervisor->jacobi = jacobi_start(state);
+    supervisor->jacobi_us = g_get_monotonic_time();
+    supervisor->is_going_back = is_going_back;
+}
+
+static void stop_worker(Supervisor *supervisor, TestEnd end)
+{
+    if (supervisor->stop_us)
+        return;
+    supervisor->outcome.end = end;
+    supervisor->stop_us = g_get_monotonic_time();
+    worker_stop(supervisor->worker);
+}
+
+static void tell_factor(Supervisor *supervisor, mpz_srcptr factor)
+{
+    if (supervisor->knows_factor || mpz_cmp_ui(factor, 1) == 0)
+        return;
+    supervisor->knows_factor = true;
+    g_autofree char *digits = mpz_get_str(NULL, 10, factor);
+    test_notice(supervisor->options, "the Jacobi check found that M%u has the factor %s",
+                supervisor->options->p, digits);
+}
+
+/* A damaged sequence keeps its wrong symbol, so the newest save that passes is from before it. */
+static void go_back(Supervisor *supervisor, const Checkpoint *bad)
+{
+    g_autoptr(Checkpoint) state =
+        keeper_go_back(&supervisor->keeper, bad, &supervisor->outcome.error);
+    checkpoint_assign(&supervisor->final, NULL);
+    checkpoint_assign(&supervisor->good, state);
+    if (!state) {
+        stop_worker(supervisor, TEST_FAILED);
+        return;
+    }
+    worker_rewind(supervisor->worker, state, bad->iteration, !supervisor->is_going_back);
+    if (!state->jacobi_passed)
+        start_jacobi(supervisor, state, true);
+}
+
+static void take_verdict(Supervisor *supervisor)
+{
+    JacobiJob *job = g_steal_pointer(&supervisor->jacobi);
+    if (!job->passed) {
+        go_back(supervisor, job->state);
+    } else if (job->state == supervisor->final) {
+        keeper_finish(&supervisor->keeper, job->state, supervisor->good,
+                      &supervisor->outcome.error);
+        stop_worker(supervisor, TEST_FINISHED);
+    } else {
+        keeper_mark_passed(&supervisor->keeper, job->state);
+        worker_note_verified(supervisor->worker, job->state->iteration);
+    }
+    if (job->passed)
+        tell_factor(supervisor, job->factor);
+    jacobi_release(job);
+}
+
+static void take_news(Supervisor *supervisor, const WorkerNews *news)
+{
+    if (supervisor->stop_us && supervisor->outcome.end != TEST_STOPPED)
+        return;
+    checkpoint_assign(&supervisor->good, news->good);
+    keeper_save(&supervisor->keeper, news->to_save);
+    const int64_t since_us = g_get_monotonic_time() - supervisor->jacobi_us;
+    if (news->final) {
+        checkpoint_assign(&supervisor->final, news->final);
+        start_jacobi(supervisor, news->final, false);
+    } else if (news->to_save && !supervisor->jacobi &&
+               since_us >= supervisor->options->jacobi_interval_us) {
+        start_jacobi(supervisor, news->to_save, false);
+    }
+}
+
+/* Silence is counted in ticks, so time spent suspended is not held against the worker. */
+static bool is_hung(Supervisor *supervisor, const WorkerNews *news, int64_t waited_us)
+{
+    const bool is_alive = news->heartbeat != supervisor->heartbeat || supervisor->final;
+    supervisor->heartbeat = news->heartbeat;
+    supervisor->silent_us = is_alive ? 0 : supervisor->silent_us + MIN(waited_us, 2 * TICK_US);
+    return supervisor->silent_us > supervisor->options->watchdog_us;
+}
+
+/* Returns false when the worker has ended or must be left behind. */
+static bool tick(Supervisor *supervisor)
+{
+    TestOutcome *outcome = &supervisor->outcome;
+    const int64_t start_us = g_get_monotonic_time();
+    g_auto(WorkerNews) news =
+        worker_poll(supervisor->worker, supervisor->final ? FINAL_TICK_US : TICK_US);
+    const int64_t now_us = g_get_monotonic_time();
+    take_news(supervisor, &news);
+    if (news.ended) {
+        if (!supervisor->stop_us) {
+            outcome->end = news.error ? TEST_FAILED : TEST_PAUSED;
+            outcome->device_lost = error_is(news.error, LLCL_ERROR_DEVICE) && news.heartbeat > 0;
+            outcome->error = g_steal_pointer(&news.error);
+        }
+        return false;
+    }
+
+    if (supervisor->stop_us) {
+        outcome->abandoned = now_us - supervisor->stop_us > STOP_GRACE_US;
+    } else if (supervisor->options->should_stop()) {
+        stop_worker(supervisor, TEST_STOPPED);
+    } else if (supervisor->jacobi && jacobi_is_done(supervisor->jacobi)) {
+        take_verdict(supervisor);
+    } else if (is_hung(supervisor, &news, now_us - start_us)) {
+        outcome->abandoned = outcome->device_lost = true;
+        fail(&outcome->error, LLCL_ERROR_DEVICE, "the device has not answered for %.0f s",
+             (double)supervisor->silent_us / G_USEC_PER_SEC);
+    }
+    return !outcome->abandoned;
+}
+
+static void supervise(Supervisor *supervisor, Checkpoint *from)
+{
+    TestOutcome *outcome = &supervisor->outcome;
+    supervisor->worker = worker_start(supervisor->options, from);
+    supervisor->good = checkpoint_ref(from);
+    start_jacobi(supervisor, from, false);
+    while (tick(supervisor))
+        continue;
+
+    if (outcome->end != TEST_FINISHED && supervisor->good) {
+        g_autoptr(GError) failure = NULL;
+        if (!keeper_save_last(&supervisor->keeper, supervisor->good, &failure)) {
+            if (outcome->error)
+                test_notice(supervisor->options, "%s", outcome->error->message);
+            g_clear_error(&outcome->error);
+            outcome->device_lost = false;
+            fail(&outcome->error, LLCL_ERROR_FILE, "cannot save: %s", failure->message);
+        }
+    }
+    checkpoint_assign(&outcome->state,
+                      outcome->end == TEST_FINISHED ? supervisor->final : supervisor->good);
+    if (!outcome->abandoned)
+        worker_free(supervisor->worker);
+    g_clear_pointer(&supervisor->jacobi, jacobi_release);
+    checkpoint_assign(&supervisor->good, NULL);
+    checkpoint_assign(&supervisor->final, NULL);
+}
+
+/* There is nothing to compute: the state is the one that was asked for. */
+static void conclude(Supervisor *supervisor, Checkpoint *state)
+{
+    const TestOptions *options = supervisor->options;
+    TestOutcome *outcome = &supervisor->outcome;
+    outcome->state = checkpoint_ref(state);
+    outcome->end = state->iteration == ll_iterations(state->p) ? TEST_FINISHED : TEST_PAUSED;
+    if (outcome->end == TEST_FINISHED)
+        keeper_finish(&supervisor->keeper, state, NULL, &outcome->error);
+    if (options->last_iteration != TEST_TO_THE_END && options->observer.report)
+        options->observer.report(&(Progress){
+            .p = state->p, .iteration = state->iteration, .res64 = mersenne_res64(state->residue)});
+}
+
+TestOutcome test_run(const TestOptions *options)
+{
+    Supervisor supervisor = {.options = options};
+    g_autoptr(Checkpoint) from =
+        keeper_open(&supervisor.keeper, options, &supervisor.outcome.error);
+    if (from && from->iteration == MIN(options->last_iteration, ll_iterations(options->p)))
+        conclude(&supervisor, from);
+    else if (from)
+        supervise(&supervisor, from);
+    keeper_clear(&supervisor.keeper);
+    return supervisor.outcome;
+}
