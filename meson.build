@@ -30,3 +30,5 @@ libraries += dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 
 subdir('cl')
 subdir('src')
+llcl = executable('llcl', cli_sources, dependencies: core_dependency, install: true)
+subdir('tests')

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts share. 
+# What the scripts share.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 max_exponent=$(sed -n 's/^#define MAX_EXPONENT \([0-9]*\)U/\1/p' "$root/src/engine/plan.h")
@@ -37,4 +37,12 @@ in_parallel() {
 make_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
+}
+
+# build FOLDER TARGET [MESON_SETUP_OPTION...]: silent unless it fails.
+build() {
+    local output
+    [[ -e $1/build.ninja ]] || echo "Building in $1" >&2
+    output=$({ [[ -e $1/build.ninja ]] || meson setup "$1" "$root" "${@:3}"; } 2>&1 &&
+        ninja -C "$1" "$2" 2>&1) || { echo "$output" >&2 && return 1; }
 }

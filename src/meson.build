@@ -45,8 +45,7 @@ core = static_library(
 )
 core_dependency = declare_dependency(link_with: core, include_directories: '.', dependencies: libraries)
 
-llcl = executable(
-  'llcl',
+cli_sources = files(
   'cli/arguments.c',
   'cli/bench_command.c',
   'cli/devices_command.c',
@@ -60,6 +59,4 @@ llcl = executable(
   'cli/signals.c',
   'cli/status.c',
   'cli/test_command.c',
-  dependencies: core_dependency,
-  install: true,
 )

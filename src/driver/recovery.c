@@ -176,9 +176,9 @@ static bool is_length_at_fault(const Recovery *recovery, double roundoff)
 
 static bool choose_next_try(Recovery *recovery, const GError *failure, double roundoff)
 {
-    if (error_is(failure, LLCL_ERROR_MEMORY))
+    if (error_is(failure, LLCL_ERROR_MEMORY) && !recovery->plan_has_run)
         return recovery->streak == 1;
-    if (error_is(failure, LLCL_ERROR_DEVICE))
+    if (error_is(failure, LLCL_ERROR_MEMORY) || error_is(failure, LLCL_ERROR_DEVICE))
         return handle_failed_call(recovery);
     const bool is_roundoff = error_is(failure, LLCL_ERROR_ROUNDOFF);
     if (recovery->streak == 1 && !(is_roundoff && is_length_at_fault(recovery, roundoff)))

@@ -2,7 +2,7 @@
 
 #include "driver/ll.h"
 
-#define BATCH_US 250000
+#define BATCH_US 400000
 #define MAX_BATCH_GROWTH 8
 
 /* Reading a state leaves the device idle. Reads for a report or for going back to are spaced so

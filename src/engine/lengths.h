@@ -6,7 +6,8 @@
 /* The engine's least length of at least `words`, or 0 if it has none. */
 uint32_t length_at_least(EngineKind engine, uint32_t words);
 
-/* For one of its lengths, the largest exponent whose whole test is expected to stay under the round-off limit. */
+/* For one of its lengths, the largest exponent whose whole test is expected to stay under the
+ * round-off limit. */
 uint32_t length_max_exponent(EngineKind engine, uint32_t length);
 
 /* Reads "73728", "72K" or "7.5M". */

@@ -1,0 +1,36 @@
+# Compiled kernels are kept from run to run, and shared by all tests and all build folders.
+cache = meson.project_source_root() / 'build-cache'
+test_env = {
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'LLCL_BUILD': meson.project_build_root(),
+  'LLCL_TEST_CACHE': cache / 'llcl',
+  'POCL_CACHE_DIR': cache / 'pocl',
+  'XDG_CACHE_HOME': cache,
+  'ASAN_OPTIONS': 'verify_asan_link_order=0',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+}
+
+faulty_opencl = shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
+
+foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver']
+  program = executable(
+    name + '_test',
+    'unit' / name + '_test.c',
+    'unit/support.c',
+    dependencies: core_dependency,
+    link_args: name == 'driver' ? '-Wl,--wrap=engine_square' : [],
+  )
+  test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
+endforeach
+
+foreach name : ['faults', 'commands', 'files', 'oclgrind']
+  test(
+    name,
+    find_program('cli' / name + '.sh'),
+    env: test_env,
+    protocol: 'tap',
+    suite: name == 'oclgrind' ? 'simulator' : 'cli',
+    timeout: 900,
+  )
+endforeach

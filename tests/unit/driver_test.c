@@ -1,0 +1,190 @@
+/* Whole tests, with wrong values that no check inside an engine would notice.
+ * The linker sends the driver's calls of engine_square through this file. */
+#include "driver/ll.h"
+#include "driver/test.h"
+#include "engine/engine.h"
+#include "support.h"
+
+#define P 9973
+#define RES64 0x18157db4bc99e72a
+
+static struct {
+    uint32_t after; /* Squarings until it strikes; 0 for never. */
+    uint32_t again; /* The same for each further strike. */
+    void (*damage)(mpz_ptr value, uint32_t p);
+    long value;
+    uint32_t p, squarings;
+} fault;
+
+static void set_value(mpz_ptr value, uint32_t p)
+{
+    mpz_set_si(value, fault.value);
+    mersenne_reduce(value, p);
+}
+
+/* Picks one of the half of all values whose successors fail the Jacobi check. */
+static void spoil_symbol(mpz_ptr value, uint32_t p)
+{
+    g_autoptr(Checkpoint) next = checkpoint_new(&(Checkpoint){.p = p, .iteration = 1});
+    g_auto(Number) factor;
+    mpz_init(factor);
+    do {
+        mersenne_random(value, p, support_random(UINT32_MAX));
+        mpz_set(next->residue, value);
+        mersenne_square_add(next->residue, LL_ADDEND, 0, p);
+    } while (ll_check_jacobi(next, factor));
+}
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the linker's names. */
+typeof(engine_square) __real_engine_square, __wrap_engine_square;
+
+bool __wrap_engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GError **error)
+{
+    fault.squarings += count;
+    if (fault.after && fault.after <= count) {
+        g_auto(Number) value;
+        mpz_init(value);
+        assert_succeeds(__real_engine_square, engine, reg, addend, fault.after);
+        assert_succeeds(engine_read, engine, reg, value);
+        fault.damage(value, fault.p);
+        assert_succeeds(engine_write, engine, reg, value, engine_shift(engine, reg));
+        count -= fault.after;
+        fault.after = fault.again;
+    } else if (fault.after) {
+        fault.after -= count;
+    }
+    return __real_engine_square(engine, reg, addend, count, error);
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
+static void log_notice(const char *message)
+{
+    g_test_message("%s", message);
+}
+
+static bool never(void)
+{
+    return false;
+}
+
+static TestOptions options_for(uint32_t p, uint32_t shift)
+{
+    fault.p = p;
+    return (TestOptions){.p = p,
+                         .hardware.engine = ENGINE_GMP,
+                         .observer.notice = log_notice,
+                         .should_stop = never,
+                         .dir = support_dir(),
+                         .fresh = true,
+                         .shift = shift,
+                         .last_iteration = TEST_TO_THE_END,
+                         .save_every = 1000,
+                         .jacobi_interval_us = G_TIME_SPAN_HOUR,
+                         .watchdog_us = G_TIME_SPAN_HOUR,
+                         .keep = 3};
+}
+
+static ErrorCounts assert_right_result(TestOptions options)
+{
+    g_auto(TestOutcome) outcome = test_run(&options);
+    g_assert_no_error(outcome.error);
+    g_assert_cmpint(outcome.end, ==, TEST_FINISHED);
+    g_assert_cmphex(mersenne_res64(outcome.state->residue), ==, RES64);
+    return outcome.state->errors;
+}
+
+static void test_stuck_values(void)
+{
+    static const long values[] = {0, 2, -1, -2};
+    for (size_t i = 0; i < 4 * G_N_ELEMENTS(values); i++) {
+        fault = (typeof(fault)){
+            .after = i & 2 ? 5000 : 5500, .damage = set_value, .value = values[i / 4]};
+        g_assert_cmpuint(assert_right_result(options_for(P, i & 1 ? 1234 : 0)).stuck, ==, 1);
+        g_assert_cmpuint(fault.squarings, <=, P + 1000);
+    }
+}
+
+static void test_zero_at_the_end_is_no_prime(void)
+{
+    fault = (typeof(fault)){.after = P - 2, .damage = set_value};
+    g_assert_cmpuint(assert_right_result(options_for(P, 1)).stuck, ==, 1);
+}
+
+static void set_root_of_two(mpz_ptr value, uint32_t p)
+{
+    mpz_ui_pow_ui(value, 2, (p + 1) / 2);
+}
+
+static void test_root_before_the_end_is_no_prime(void)
+{
+    fault = (typeof(fault)){.after = P - 3, .damage = set_root_of_two};
+    g_assert_cmpuint(assert_right_result(options_for(P, 1)).stuck, ==, 1);
+}
+
+/* From before every save that is kept, from among them, and from after the last. */
+static void test_jacobi_failure_goes_back(void)
+{
+    static const uint32_t places[] = {17, 4500, 8500, P - 5};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        fault = (typeof(fault)){.after = places[i], .damage = spoil_symbol};
+        g_assert_cmpuint(assert_right_result(options_for(P, 99)).jacobi, ==, 1);
+    }
+}
+
+static void test_retries_are_bounded(void)
+{
+    fault = (typeof(fault)){.after = 2500, .again = 1, .damage = set_value, .value = 2};
+    const TestOptions options = options_for(P, 0);
+    g_auto(TestOutcome) outcome = test_run(&options);
+    g_assert_cmpint(outcome.end, ==, TEST_FAILED);
+    g_assert_error(outcome.error, LLCL_ERROR, LLCL_ERROR_CORRUPT);
+    g_assert_cmpuint(outcome.state->iteration, >=, 2000);
+}
+
+/* Validation that was asked for ends the test; the automatic one goes back. */
+static void test_validation(void)
+{
+    fault = (typeof(fault)){.after = 100, .damage = set_value, .value = 12345};
+    TestOptions options = options_for(P, 5);
+    options.hardware =
+        (Hardware){support_device(), ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
+    g_assert_cmpuint(assert_right_result(options).device, ==, 1);
+
+    fault.after = 100;
+    options.validation = VALIDATE_ALWAYS;
+    g_auto(TestOutcome) outcome = test_run(&options);
+    g_assert_error(outcome.error, LLCL_ERROR, LLCL_ERROR_MISMATCH);
+}
+
+/* The factor 1310719 divides s(16), so from iteration 18 on the healthy symbol is 0. */
+static void test_jacobi_with_a_factor(void)
+{
+    g_autoptr(Checkpoint) state = ll_start(218453, 0);
+    g_auto(Number) factor;
+    mpz_init(factor);
+    for (; state->iteration < 24; state->iteration++) {
+        g_assert_true(ll_check_jacobi(state, factor));
+        g_assert_cmpuint(mpz_get_ui(factor), ==, state->iteration < 18 ? 1 : 1310719);
+        mersenne_square_add(state->residue, LL_ADDEND, 0, state->p);
+    }
+    unsigned caught = 0;
+    for (unsigned i = 0; i < 20; i++) {
+        mpz_add_ui(state->residue, state->residue, 1310719);
+        caught += !ll_check_jacobi(state, factor);
+    }
+    g_assert_cmpuint(caught, >, 3);
+}
+
+int main(int argc, char **argv)
+{
+    support_init(&argc, &argv);
+    g_test_add_func("/driver/stuck-values", test_stuck_values);
+    g_test_add_func("/driver/zero-at-the-end-is-no-prime", test_zero_at_the_end_is_no_prime);
+    g_test_add_func("/driver/root-before-the-end-is-no-prime",
+                    test_root_before_the_end_is_no_prime);
+    g_test_add_func("/driver/jacobi-failure-goes-back", test_jacobi_failure_goes_back);
+    g_test_add_func("/driver/retries-are-bounded", test_retries_are_bounded);
+    g_test_add_func("/driver/validation", test_validation);
+    g_test_add_func("/driver/jacobi-with-a-factor", test_jacobi_with_a_factor);
+    return g_test_run();
+}

@@ -1,0 +1,252 @@
+/* One suite for all engines, against GMP's own modular arithmetic and the known residues. */
+#include "engine/engine.h"
+#include "engine/lengths.h"
+#include "math/words.h"
+#include "support.h"
+
+#define REGISTERS 3
+
+static Plan make_plan(EngineKind engine, uint32_t p, uint32_t length, const GpuLimits *limits)
+{
+    Plan plan = {.engine = engine, .p = p, .device = support_device()};
+    plan.limits = limits ? *limits : plan.device->native;
+    if (length)
+        assert_succeeds(plan_force, &plan, length);
+    else
+        assert_succeeds(plan_choose, &plan, 0);
+    return plan;
+}
+
+static Engine *open_engine(Plan plan)
+{
+    g_autoptr(GError) error = NULL;
+    Engine *engine = engine_new(&plan, REGISTERS, g_getenv("LLCL_TEST_CACHE"), &error);
+    g_assert_no_error(error);
+    return engine;
+}
+
+static void assert_holds(Engine *engine, unsigned reg, mpz_srcptr expected)
+{
+    g_auto(Number) value;
+    mpz_init(value);
+    assert_succeeds(engine_read, engine, reg, value);
+    assert_numbers_equal(value, expected);
+}
+
+static void model_multiply(mpz_ptr x, mpz_srcptr factor, int addend, uint32_t p)
+{
+    g_auto(Number) other;
+    mpz_init_set_si(other, addend);
+    mpz_addmul(other, x, factor);
+    mersenne_modulus(x, p);
+    mpz_mod(x, other, x);
+}
+
+/* Steps go through the operations in turn; two steps only square. */
+static void check_operations(Plan plan, unsigned steps)
+{
+    g_autoptr(Engine) engine = open_engine(plan);
+    mpz_t model[REGISTERS];
+    for (unsigned reg = 0; reg < REGISTERS; reg++) {
+        mpz_init(model[reg]);
+        mersenne_random(model[reg], plan.p, support_random(UINT32_MAX));
+        assert_succeeds(engine_write, engine, reg, model[reg], support_random(plan.p));
+    }
+    for (unsigned step = 0; step < steps; step++) {
+        const unsigned reg = support_random(REGISTERS), other = support_random(REGISTERS);
+        if (step % 4 < 2) {
+            const int addend = (int)support_random(5) - 2;
+            const uint32_t count = step ? 1 + support_random(3) : 3;
+            assert_succeeds(engine_square, engine, reg, addend, count);
+            for (uint32_t i = 0; i < count; i++)
+                model_multiply(model[reg], model[reg], addend, plan.p);
+        } else if (step % 4 == 2) {
+            assert_succeeds(engine_multiply, engine, reg, other);
+            model_multiply(model[reg], model[other], 0, plan.p);
+        } else {
+            assert_succeeds(engine_copy, engine, reg, other);
+            mpz_set(model[reg], model[other]);
+        }
+        assert_holds(engine, reg, model[reg]);
+    }
+    for (unsigned reg = 0; reg < REGISTERS; reg++) {
+        assert_holds(engine, reg, model[reg]);
+        mpz_clear(model[reg]);
+    }
+}
+
+static void test_operations(const void *kind)
+{
+    check_operations(make_plan(GPOINTER_TO_UINT(kind), 19937, 0, NULL), 200);
+    check_operations(make_plan(GPOINTER_TO_UINT(kind), 1398269, 0, NULL), 8);
+}
+
+/* From a tight fit down to a tiny fraction of a bit a word. */
+static void test_long_lengths(const void *kind)
+{
+    static const uint32_t exponents[] = {15361, 15359, 8209, 8191, 4099, 1031, 521, 61, 3};
+    for (size_t i = 0; i < G_N_ELEMENTS(exponents); i++)
+        check_operations(make_plan(GPOINTER_TO_UINT(kind), exponents[i], 1024, NULL), 40);
+    check_operations(make_plan(GPOINTER_TO_UINT(kind), 9973, 72 * 1024, NULL), 2);
+}
+
+static void test_known_residues(const void *kind)
+{
+    g_autoptr(GArray) rows = support_known_rows("ll");
+    for (unsigned i = 0; i < rows->len; i++) {
+        const KnownRow row = g_array_index(rows, KnownRow, i);
+        if (row.p == 1398269 ? row.iteration > 100 : row.p > 41000 || row.iteration > 1000)
+            continue;
+        g_autoptr(Engine) engine = open_engine(make_plan(GPOINTER_TO_UINT(kind), row.p, 0, NULL));
+        g_auto(Number) value;
+        mpz_init_set_ui(value, 4);
+        assert_succeeds(engine_write, engine, 0, value, support_random(row.p));
+        assert_succeeds(engine_square, engine, 0, -2, row.iteration);
+        assert_succeeds(engine_read, engine, 0, value);
+        g_assert_cmphex(mersenne_res64(value), ==, row.res64);
+    }
+}
+
+/* Carries that run the whole way round, and the subtraction at both ends of the number. */
+static void test_edge_values(const void *kind)
+{
+    const uint32_t p = 19937, shifts[] = {0, 1, p / 2, p / 2 + 1, p - 1};
+    g_autoptr(Engine) engine = open_engine(make_plan(GPOINTER_TO_UINT(kind), p, 0, NULL));
+    g_auto(Number) value;
+    mpz_init(value);
+    for (long small = -3; small <= 3; small++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(shifts); i++) {
+            mpz_set_si(value, small);
+            mersenne_reduce(value, p);
+            assert_succeeds(engine_write, engine, 0, value, shifts[i]);
+            assert_succeeds(engine_square, engine, 0, -2, 1);
+            model_multiply(value, value, -2, p);
+            assert_holds(engine, 0, value);
+        }
+    }
+}
+
+/* Words of one sign do not cancel, so as they grow the square goes from exact to impossible. */
+static void test_worst_words(const void *kind)
+{
+    const EngineKind engine_kind = GPOINTER_TO_UINT(kind);
+    const uint32_t length = 72 * 1024;
+    const WordLayout layout = {length_max_exponent(engine_kind, length), length};
+    g_autofree int32_t *words = g_new(int32_t, length);
+    g_auto(Number) value;
+    mpz_init(value);
+    unsigned exact = 0, refused = 0;
+    for (uint32_t bits = 14; bits < layout.p / length; bits++) {
+        for (uint32_t n = 0; n < length; n++)
+            words[n] = (1 << bits) - 1;
+        words_to_number(value, layout, words);
+        g_autoptr(Engine) engine = open_engine(make_plan(engine_kind, layout.p, length, NULL));
+        g_autoptr(GError) error = NULL;
+        assert_succeeds(engine_write, engine, 0, value, 0);
+        if (engine_square(engine, 0, 0, 1, &error)) {
+            model_multiply(value, value, 0, layout.p);
+            assert_holds(engine, 0, value);
+            exact++;
+        } else {
+            g_assert_error(error, LLCL_ERROR, LLCL_ERROR_ROUNDOFF);
+            refused++;
+        }
+    }
+    g_assert_true(exact > 0 && refused > 0);
+}
+
+/* The shapes that GPUs get, with many work-items in a group. */
+typedef struct {
+    const char *name;
+    uint32_t length, local_kib, group_size;
+    unsigned middles, steps;
+    bool halved;
+} GpuCase;
+
+static const GpuCase gpu_cases[] = {
+    {"/small/gpu", 2048, 32, 256, 0, 3, false},
+    {"/small/halved-odd", 15 * 256, 32, 64, 0, 2, true},
+    {"/fused/gpu/radix-7", 56 << 10, 32, 256, 0, 2, false},
+    {"/fused/gpu/radix-11", 11 << 10, 64, 256, 0, 2, false},
+    {"/fused/gpu/radix-13-middle", 104 << 10, 8, 64, 1, 2, true},
+};
+
+static Plan gpu_plan(const GpuCase *model)
+{
+    const GpuLimits limits = {.memory_bytes = 1 << 30,
+                              .buffer_bytes = (uint64_t)model->length * (model->halved ? 4 : 8),
+                              .local_bytes = model->local_kib << 10,
+                              .group_size = model->group_size,
+                              .units = 8,
+                              .unit_local_bytes = 64 << 10};
+    return make_plan(ENGINE_FUSED, 19 * model->length + 1, model->length, &limits);
+}
+
+static void test_gpu_shape(const void *data)
+{
+    const GpuCase *model = data;
+    const Plan plan = gpu_plan(model);
+    g_assert_cmpuint(plan.shape.columns.threads, >=, WARP);
+    g_assert_cmpuint(plan.shape.n_middles, ==, model->middles);
+    g_assert_true(plan.shape.halved == model->halved);
+    check_operations(plan, model->steps);
+}
+
+static void test_small_clfft(void)
+{
+    check_operations(make_plan(ENGINE_CLFFT, 19937, 0, NULL), 3);
+}
+
+static void test_two_middles(void)
+{
+    Plan plan = make_plan(ENGINE_FUSED, 19937, 1024, &support_device()->portable);
+    plan.shape.n_middles = 2;
+    plan.shape.middles[0] = 5;
+    plan.shape.middles[1] = 3;
+    plan.p = 15 * plan.p + 2;
+    plan.length *= 15;
+    check_operations(plan, 2);
+}
+
+/* Few CPU threads cannot run groups that wait for each other. That must not hang or go unseen. */
+static void test_waits_are_bounded(void)
+{
+    Plan plan = make_plan(ENGINE_FUSED, 19937, 1024, &support_device()->portable);
+    plan.shape.form = FORM_WAITING;
+    g_autoptr(Engine) engine = open_engine(plan);
+    g_auto(Number) value;
+    mpz_init_set_ui(value, 4);
+    assert_succeeds(engine_write, engine, 0, value, 77);
+    g_autoptr(GError) error = NULL;
+    if (engine_square(engine, 0, -2, 2, &error)) {
+        mpz_set_ui(value, 194);
+        assert_holds(engine, 0, value);
+    } else {
+        g_assert_error(error, LLCL_ERROR, LLCL_ERROR_CORRUPT);
+    }
+}
+
+static void add(EngineKind kind, const char *name, GTestDataFunc function)
+{
+    g_autofree char *path = g_strdup_printf("/%s/%s", engine_names[kind], name);
+    g_test_add_data_func(path, GUINT_TO_POINTER(kind), function);
+}
+
+int main(int argc, char **argv)
+{
+    support_init(&argc, &argv);
+    for (EngineKind kind = ENGINE_FUSED; kind < N_ENGINE_KINDS; kind++) {
+        add(kind, "operations", test_operations);
+        add(kind, "long-lengths", test_long_lengths);
+        add(kind, "known-residues", test_known_residues);
+        add(kind, "edge-values", test_edge_values);
+        if (kind != ENGINE_GMP)
+            add(kind, "worst-words", test_worst_words);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(gpu_cases); i++)
+        g_test_add_data_func(gpu_cases[i].name, &gpu_cases[i], test_gpu_shape);
+    g_test_add_func("/small/clfft", test_small_clfft);
+    g_test_add_func("/fused/two-middles", test_two_middles);
+    g_test_add_func("/fused/waits-are-bounded", test_waits_are_bounded);
+    return g_test_run();
+}

@@ -1,0 +1,96 @@
+/* Device-free arithmetic against its definitions, on random inputs. */
+#include "math/words.h"
+#include "support.h"
+
+#define ROUNDS 300
+
+static void test_reduce_and_rotate(void)
+{
+    g_auto(Number) x;
+    g_auto(Number) expected;
+    g_auto(Number) modulus;
+    mpz_inits(x, expected, modulus, NULL);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        const uint32_t p = 2 + support_random(700), bits = support_random(p + 1);
+        mersenne_modulus(modulus, p);
+        mersenne_random(x, 2 + support_random(5 * p), round);
+        if (round % 3 == 0)
+            mpz_mul(x, x, modulus);
+        if (round % 2)
+            mpz_neg(x, x);
+        mpz_mod(expected, x, modulus);
+        mersenne_reduce(x, p);
+        assert_numbers_equal(x, expected);
+
+        mpz_mul_2exp(expected, x, bits);
+        mpz_mod(expected, expected, modulus);
+        mersenne_rotate(x, x, bits, p);
+        assert_numbers_equal(x, expected);
+    }
+}
+
+static void test_shift(void)
+{
+    g_assert_cmpuint(mersenne_shift_after(1234, 5000, 10007), ==, 2656);
+    g_assert_cmpuint(mersenne_shift_after(1234, 10005, 10007), ==, 617);
+    g_assert_cmpuint(mersenne_shift_after(1199999992, 1, 1199999993), ==, 1199999991);
+}
+
+static void test_least_factor(void)
+{
+    for (uint32_t n = 2; n < 3000; n++) {
+        uint32_t factor = 2;
+        while (n % factor)
+            factor++;
+        g_assert_cmpuint(least_factor(n), ==, factor);
+    }
+    g_assert_cmpuint(least_factor(65521U * 65521), ==, 65521);
+    g_assert_cmpuint(least_factor(4294967291U), ==, 4294967291U);
+}
+
+static void sum_words(mpz_ptr sum, WordLayout layout, const int32_t *words)
+{
+    g_auto(Number) term;
+    mpz_init(term);
+    mpz_set_ui(sum, 0);
+    for (uint64_t n = 0; n < layout.length; n++) {
+        mpz_set_si(term, words[n]);
+        mpz_mul_2exp(term, term, (n * layout.p + layout.length - 1) / layout.length);
+        mpz_add(sum, sum, term);
+    }
+    mersenne_reduce(sum, layout.p);
+}
+
+static void test_words(void)
+{
+    g_auto(Number) x;
+    g_auto(Number) sum;
+    mpz_inits(x, sum, NULL);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        const uint32_t length = 4 + support_random(100);
+        const WordLayout layout = {8 * length + support_random(17 * length), length};
+        g_autofree int32_t *words = g_new(int32_t, length);
+        mersenne_random(x, layout.p, round);
+        words_from_number(words, layout, x);
+        sum_words(sum, layout, words);
+        assert_numbers_equal(sum, x);
+        for (uint32_t n = 0; n < length; n++)
+            g_assert_cmpint(ABS(words[n]), <=, 1 << layout.p / length);
+
+        for (uint32_t n = 0; n < length; n++)
+            words[n] = (int32_t)support_random(UINT32_MAX);
+        sum_words(sum, layout, words);
+        words_to_number(x, layout, words);
+        assert_numbers_equal(x, sum);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    support_init(&argc, &argv);
+    g_test_add_func("/math/reduce-and-rotate", test_reduce_and_rotate);
+    g_test_add_func("/math/shift", test_shift);
+    g_test_add_func("/math/least-factor", test_least_factor);
+    g_test_add_func("/math/words", test_words);
+    return g_test_run();
+}
