@@ -16,6 +16,8 @@
 
 /* The compiler ignores its register cap on a kernel that states its group size. */
 #define KERNEL kernel
+/* Here any barrier also orders the group's accesses to device memory. */
+#define group_sync_all() group_sync()
 #define warp_sync() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
 #define back_off() __asm__ volatile("nanosleep.u32 64;")
 
@@ -97,6 +99,7 @@ INLINE double with_exponent(double x, int exponent)
 #else
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#define group_sync_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define warp_sync() group_sync()
 #define back_off()
 #define item_id() ((uint)get_local_id(0))

@@ -188,6 +188,8 @@ INLINE void stage_sync(int pass, int s)
 {
     if (TEAMS(pass, s) > 1)
         warp_sync();
+    else if (pass == ROWS && s == 0) /* Its second reader is done before a row is rewritten. */
+        group_sync_all();
     else
         group_sync();
 }
