@@ -23,10 +23,14 @@ add_project_arguments(
 )
 
 libraries = [cc.find_library('m'), dependency('threads'), dependency('dl')]
-foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'uchardet', 'zlib']
+foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'nettle', 'uchardet', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 libraries += dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+
+systemd = dependency('libsystemd', required: false, include_type: 'system')
+libraries += systemd
+add_project_arguments('-DHAVE_SYSTEMD=@0@'.format(systemd.found().to_int()), language: 'c')
 
 subdir('cl')
 subdir('src')

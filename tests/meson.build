@@ -6,25 +6,30 @@ test_env = {
   'LLCL_TEST_CACHE': cache / 'llcl',
   'POCL_CACHE_DIR': cache / 'pocl',
   'XDG_CACHE_HOME': cache,
-  'ASAN_OPTIONS': 'verify_asan_link_order=0',
+  # The tests must not depend on the GPUs of the machine that they run on.
+  'LLCL_SYSROOT': '/nonexistent',
+  # clFFT deletes its plans through the wrong type.
+  'ASAN_OPTIONS': 'verify_asan_link_order=0:new_delete_type_mismatch=0:exitcode=99',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
-  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
 }
 
-faulty_opencl = shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
+shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
+shared_library('mock_icd', 'faults/mock_icd.c', dependencies: dependency('glib-2.0', include_type: 'system'))
 
-foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver']
+foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz']
   program = executable(
     name + '_test',
     'unit' / name + '_test.c',
     'unit/support.c',
+    name == 'fuzz' ? settings_sources : [],
     dependencies: core_dependency,
     link_args: name == 'driver' ? '-Wl,--wrap=engine_square' : [],
   )
   test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
 endforeach
 
-foreach name : ['faults', 'commands', 'files', 'oclgrind']
+foreach name : ['files', 'faults', 'peers', 'prp', 'commands', 'queue', 'setup', 'oclgrind']
   test(
     name,
     find_program('cli' / name + '.sh'),

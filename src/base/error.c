@@ -18,3 +18,12 @@ bool error_is(const GError *error, LlclError code)
 {
     return g_error_matches(error, LLCL_ERROR, (int)code);
 }
+
+void notify(NoticeFunction notice, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    notice(message);
+}

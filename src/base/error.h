@@ -9,6 +9,7 @@
 typedef enum {
     LLCL_ERROR_USAGE,    /* Bad usage, configuration or input. */
     LLCL_ERROR_FILE,     /* A file cannot be read or written. */
+    LLCL_ERROR_BUSY,     /* Another process holds a lock. */
     LLCL_ERROR_DAMAGED,  /* A file does not hold what it should. */
     LLCL_ERROR_DEVICE,   /* No usable device, or a failed call to one. */
     LLCL_ERROR_MEMORY,   /* The job does not fit. */
@@ -16,7 +17,9 @@ typedef enum {
     LLCL_ERROR_CORRUPT,  /* Data or work went missing or changed on the device. */
     LLCL_ERROR_STUCK,    /* The residue took a value that a sound test never has. */
     LLCL_ERROR_JACOBI,   /* The residue failed the Jacobi check. */
+    LLCL_ERROR_GERBICZ,  /* The squarings failed the Gerbicz check. */
     LLCL_ERROR_MISMATCH, /* A residue differs from GMP's. */
+    LLCL_ERROR_STOPPED,  /* The caller asked for a long computation to end. */
 } LlclError;
 
 GQuark llcl_error_quark(void);
@@ -25,3 +28,8 @@ GQuark llcl_error_quark(void);
 bool fail(GError **error, LlclError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 bool error_is(const GError *error, LlclError code);
+
+/* Tells the user of something that was worked around. */
+typedef void (*NoticeFunction)(const char *message);
+
+void notify(NoticeFunction notice, const char *format, ...) G_GNUC_PRINTF(2, 3);

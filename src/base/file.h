@@ -7,12 +7,24 @@
  * deliver, and otherwise with LLCL_ERROR_FILE. */
 GBytes *file_read(const char *path, size_t max_bytes, GError **error);
 
-/* Writes, syncs, renames into place and syncs the folder: after a crash the file is old or new. */
+/* Writes, syncs, renames into place and syncs the folder: after a crash the file is old or new. It
+ * keeps its permissions, and a symbolic link to it stays one. */
 bool file_replace(const char *path, GBytes *contents, GError **error);
 
-/* Whether this is a temporary file that a crash in file_replace left, of a name ending in `suffix`.
- */
-bool file_is_leftover(const char *name, const char *suffix);
+/* Appends in place, creating the file if need be. With `durable`, syncs it and its folder. */
+bool file_append(const char *path, GBytes *contents, bool durable, GError **error);
+
+/* Renames the file, and syncs the folder that it is then in. */
+bool file_move(const char *from, const char *to, GError **error);
+
+/* The names in a folder that match a regular expression whole, sorted by their bytes. */
+GPtrArray *file_list(const char *dir, const char *pattern, GError **error);
+
+/* Deletes those, as far as it can. */
+void file_remove_matching(const char *dir, const char *pattern);
+
+/* Matches what file_replace adds to the name of its temporary file, which a crash may leave. */
+#define FILE_TEMPORARY_SUFFIX "\\.[A-Z0-9]{6}"
 
 /* Fails with LLCL_ERROR_FILE, giving errno's reason why `action` could not be done to `path`. */
 bool file_fail(GError **error, const char *action, const char *path);

@@ -1,11 +1,24 @@
 #include "cli/arguments.h"
 
+#include "cli/config_file.h"
+#include "cli/suggest.h"
+#include "store/exponent.h"
+
 #include <stdio.h>
 #include <string.h>
 
 static const Command commands[] = {
     {NULL, COMMAND_TEST, test_command, "EXPONENT",
-     "Test 2^EXPONENT-1, as in `llcl M1398269`, or go on with it"},
+     "Test 2^EXPONENT-1, as in `llcl M1398269`, or resume"},
+    {"run", COMMAND_RUN, run_command, "run", "Work through worktodo.txt, then wait for more"},
+    {"add", COMMAND_ADD, add_command, "add WORK...", "Queue exponents or work lines"},
+    {"status", COMMAND_STATUS, status_command, "status",
+     "Show the workers, the tests and the queue"},
+    {"crosscheck", COMMAND_CROSSCHECK, crosscheck_command, "crosscheck FILE...",
+     "Compare other programs' residues with llcl's"},
+    {"import", COMMAND_IMPORT, import_command, "import FILE",
+     "Go on from another program's checkpoint"},
+    {"verify", COMMAND_VERIFY, verify_command, "verify PROOF", "Verify a PRP proof"},
     {"bench", COMMAND_BENCH, bench_command, "bench [EXPONENT...]",
      "Time iterations as a test runs them"},
     {"devices", COMMAND_DEVICES, devices_command, "devices",
@@ -36,6 +49,36 @@ static gboolean collect(const char *option, const char *text, void *list,
     return true;
 }
 
+/* The first long option that no setting is named for, as a guess at what was meant; or NULL. */
+static const char *suggest_option(char **words)
+{
+    for (; *words; words++) {
+        g_autofree char *name = g_strndup(*words, strcspn(*words, "="));
+        const char *typed = name + strspn(name, "-");
+        const char *meant = typed > name && strlen(typed) > 1 ? settings_suggest(typed) : NULL;
+        if (meant && (!g_str_equal(meant, typed) || typed == name + 1))
+            return meant;
+    }
+    return NULL;
+}
+
+static bool fail_with_guess(GError **error, const char *problem, const char *prefix,
+                            const char *meant)
+{
+    return meant ? fail(error, LLCL_ERROR_USAGE, "%s; did you mean %s%s?", problem, prefix, meant)
+                 : fail(error, LLCL_ERROR_USAGE, "%s; see `llcl --help`", problem);
+}
+
+static bool fail_unknown_command(const char *typed, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands)] = {0};
+    for (size_t i = 1; i < G_N_ELEMENTS(commands); i++)
+        names[i - 1] = commands[i].name;
+    g_autofree char *problem =
+        g_strdup_printf("\"%s\" is neither a command nor an exponent such as M1398269", typed);
+    return fail_with_guess(error, problem, "llcl ", suggest(typed, names));
+}
+
 /* Moves the options of *argv to `given`. Texts are taken as bytes, whatever the locale. */
 static bool split_options(char ***argv, GArray *given, GError **error)
 {
@@ -53,7 +96,9 @@ static bool split_options(char ***argv, GArray *given, GError **error)
     }
     g_autoptr(GError) failure = NULL;
     return g_option_context_parse_strv(context, argv, &failure) ||
-           fail(error, LLCL_ERROR_USAGE, "%s; see `llcl --help`", failure->message);
+           fail_with_guess(error, failure->message, "--",
+                           failure->code == G_OPTION_ERROR_UNKNOWN_OPTION ? suggest_option(*argv)
+                                                                          : NULL);
 }
 
 static bool apply(const GArray *given, const Command *command, Settings *settings, GError **error)
@@ -88,13 +133,17 @@ const Command *arguments_parse(char **argv, Settings *settings, char ***operands
     rest += command->name != NULL;
     rest += g_strcmp0(*rest, "--") == 0;
     *operands = g_strdupv(rest);
+    if (!command->name && *rest && !exponent_is_meant(*rest)) {
+        fail_unknown_command(*rest, error);
+        return NULL;
+    }
 
     /* The options say where the file is, and then override it. */
     if (!apply(given, command, settings, error))
         return NULL;
     if (settings->help || settings->version)
         return command;
-    return settings_load(settings, settings->config, settings->test.dir, error) &&
+    return config_file_load(settings, settings->config, settings->test.dir, error) &&
                    apply(given, command, settings, error)
                ? command
                : NULL;
@@ -115,6 +164,6 @@ void arguments_print_help(const Command *command)
                                                  setting->short_name ? ',' : ' ', setting->name,
                                                  setting->argument ? setting->argument : "");
         if (setting->commands & command->bit)
-            printf("  %-25s %s\n", names, setting->help);
+            printf("  %-23s %s\n", names, setting->help);
     }
 }

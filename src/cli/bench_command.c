@@ -1,11 +1,11 @@
 /* llcl bench [EXPONENT...]: real tests that keep nothing and pause after a while. */
 #include "cli/commands.h"
-#include "cli/exponent.h"
+
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "cli/signals.h"
-#include "driver/ll.h"
 #include "engine/lengths.h"
+#include "store/exponent.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ static void show_timing(const Progress *progress)
                                             : MAX_EXPONENT)));
     output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64, progress->p,
                 progress->us_per_iteration, engine_names[plan->engine], plan->length ? length : "-",
-                progress->roundoff, progress->iteration, progress->res64);
+                progress->roundoff, progress->iteration, progress->residue.res64);
 }
 
 static bool read_exponents(char **operands, GArray *exponents, GError **error)
@@ -40,7 +40,7 @@ static bool read_exponents(char **operands, GArray *exponents, GError **error)
         uint32_t p;
         if (!exponent_parse(*operands, &p, error))
             return false;
-        if (least_factor(p) != p || p == 2)
+        if (!is_prime(p) || p == 2)
             return fail(error, LLCL_ERROR_USAGE,
                         "%u is not an odd prime, so M%u has no iterations to time", p, p);
         g_array_append_val(exponents, p);
@@ -62,6 +62,7 @@ int bench_command(Settings *settings, char **operands, GError **error)
                                                                : CPU_EXPONENTS);
 
     const uint32_t last_iteration = options->last_iteration;
+    options->task.kind = settings->prp ? TEST_PRP : TEST_LL;
     options->dir = NULL;
     options->report_every = UINT32_MAX;
     options->time_limit_us = last_iteration == TEST_TO_THE_END ? TIME_LIMIT_US : 0;
@@ -71,7 +72,7 @@ int bench_command(Settings *settings, char **operands, GError **error)
                 "exponent", "us/iter", "engine", "length", "round-off", "iteration", "res64");
     for (unsigned i = 0; i < exponents->len && !*error; i++) {
         options->p = g_array_index(exponents, uint32_t, i);
-        options->last_iteration = MIN(last_iteration, ll_iterations(options->p));
+        options->last_iteration = MIN(last_iteration, task_iterations(&options->task, options->p));
         g_auto(TestOutcome) outcome = test_run(options);
         finish_outcome(&outcome, STATUS_DONE, error);
     }

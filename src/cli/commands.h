@@ -15,7 +15,13 @@ enum {
 /* `operands` ends with NULL. */
 typedef int CommandFunction(Settings *settings, char **operands, GError **error);
 
-CommandFunction test_command, bench_command, devices_command, selftest_command;
+CommandFunction test_command, run_command, add_command, status_command, crosscheck_command,
+    import_command, verify_command, bench_command, devices_command, selftest_command;
+
+/* Runs the test that the settings describe and shows how it ended, by itself or as a queue's job.
+ * Its observer must pass reports on to note_report. */
+int run_test(Settings *settings, GError **error);
+void note_report(const Progress *progress);
 
 /* Prints the error and returns its status. */
 int report_error(const GError *error);

@@ -1,25 +1,134 @@
 #include "cli/hardware.h"
 
 #include "cli/output.h"
+#include "driver/recovery.h"
+#include "driver/start_check.h"
+#include "gpu/diagnosis.h"
 
-static GPtrArray *devices;
+#include <string.h>
 
-bool hardware_choose(Settings *settings, GError **error)
+/* Iterations times exponent: about a minute on a CPU. */
+#define LONG_WORK 1e11
+
+/* A first test today, and the double-precision instructions in one of its squarings. */
+#define TYPICAL_EXPONENT 147000011
+#define TYPICAL_INSTRUCTIONS 7.2e8
+
+const GPtrArray *hardware_devices(void)
 {
-    if (devices)
-        return true;
-    devices = gpu_list_devices();
-    const GpuDevice **device = &settings->test.hardware.device;
-    if (!gpu_choose_device(devices, settings->device, device, error))
-        return false;
-    if (!settings->device && (!*device || (*device)->portable.is_cpu))
-        output_notice("OpenCL shows no GPU, so this runs on the CPU; see `llcl devices`");
+    static GPtrArray *devices;
+    if (!devices)
+        devices = gpu_list_devices();
+    return devices;
+}
+
+char *hardware_describe_speed(const GpuDevice *device)
+{
+    if (!device || device->slow_fp64_rate <= 0)
+        return NULL;
+    const double seconds = TYPICAL_INSTRUCTIONS / device->slow_fp64_rate;
+    return g_strdup_printf(
+        "its double precision is slow: at M%u expect at least %.1f ms an iteration, "
+        "or %.0f days for the test",
+        TYPICAL_EXPONENT, 1000 * seconds, MAX(seconds * TYPICAL_EXPONENT / 86400, 2));
+}
+
+/* With no usable GPU, and none named. */
+static bool settle_for_cpu(bool is_long, GError **error)
+{
+    const GpuDevice *gpu = gpu_find_kind(hardware_devices(), false);
+    g_auto(Diagnosis) diagnosis = gpu_diagnose(hardware_devices());
+    g_autofree char *cause =
+        gpu ? g_strdup_printf("device %u (%s) cannot be used: %s", gpu->index, gpu->name,
+                              gpu->problem)
+            : g_strdup(diagnosis.findings->len ? diagnosis.findings->pdata[0] : NULL);
+    if (is_long && (gpu || diagnosis.has_gpu))
+        return fail(error, LLCL_ERROR_DEVICE, "%s (or pass --device cpu)", cause);
+    static bool is_told;
+    if (!is_told)
+        output_noticef("OpenCL shows no GPU that llcl can use, so this runs on the CPU%s%s",
+                       cause ? ": " : "", cause ? cause : "");
+    is_told = true;
     return true;
 }
 
-bool hardware_choose_for(Settings *settings, uint32_t p, GError **error)
+static bool choose(const char *text, bool is_long, const GpuDevice **device, GError **error)
+{
+    const GPtrArray *devices = hardware_devices();
+    const GpuDevice *gpu = gpu_find_kind(devices, false);
+    const bool lacks_gpu = !text && (!gpu || gpu->problem);
+    return (!lacks_gpu || settle_for_cpu(is_long, error)) &&
+           gpu_choose_device(devices, lacks_gpu ? "cpu" : text, device, error);
+}
+
+static bool is_all(const char *text)
+{
+    return text && g_ascii_strcasecmp(text, "all") == 0;
+}
+
+/* A setting that is meant for a queue gives its first device. */
+static bool choose_one(Settings *settings, bool is_long, GError **error)
+{
+    const char *text = is_all(settings->device) ? NULL : settings->device;
+    g_autofree char *first = text ? g_strstrip(g_strndup(text, strcspn(text, ","))) : NULL;
+    return choose(first, is_long, &settings->test.hardware.device, error);
+}
+
+bool hardware_choose(Settings *settings, GError **error)
+{
+    return choose_one(settings, true, error);
+}
+
+bool hardware_choose_for(Settings *settings, uint32_t p, uint32_t iterations, GError **error)
 {
     const Hardware *hardware = &settings->test.hardware;
-    const bool checks_name = settings->device && hardware->engine != ENGINE_GMP;
-    return !(checks_name || test_wants_device(p, hardware)) || hardware_choose(settings, error);
+    const bool checks_name =
+        settings->device && hardware->engine != ENGINE_GMP && settings->test.worker < 0;
+    return !(checks_name || test_wants_device(p, hardware)) ||
+           choose_one(settings, (double)p * iterations > LONG_WORK, error);
+}
+
+Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations,
+                             unsigned n_registers, GError **error)
+{
+    const Hardware *hardware = &settings->test.hardware;
+    Plan plan;
+    if (!hardware_choose_for(settings, p, iterations, error) ||
+        !recovery_plan(&plan, p, hardware, error))
+        return NULL;
+    StartCheck *check = start_check_new(p);
+    g_autoptr(Engine) engine = engine_new(&plan, n_registers, hardware->cache_dir, error);
+    g_autoptr(GError) failure = NULL;
+    if (engine && !start_check_run(check, engine, &failure))
+        fail(error, LLCL_ERROR_DEVICE, "%s fails: %s", plan_device_name(&plan), failure->message);
+    start_check_free(check);
+    return failure ? NULL : g_steal_pointer(&engine);
+}
+
+static bool add_named(GPtrArray *chosen, const Settings *settings, const char *text, GError **error)
+{
+    const GpuDevice *device = NULL;
+    const bool needs_none = settings->test.hardware.engine == ENGINE_GMP;
+    if (!needs_none && !choose(text, true, &device, error))
+        return false;
+    g_ptr_array_add(chosen, (void *)device);
+    return true;
+}
+
+GPtrArray *hardware_choose_all(const Settings *settings, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    const GPtrArray *devices = is_all(settings->device) ? hardware_devices() : NULL;
+    for (unsigned i = 0; devices && i < devices->len; i++) {
+        GpuDevice *device = devices->pdata[i];
+        if (!device->problem && !device->portable.is_cpu)
+            g_ptr_array_add(chosen, device);
+    }
+    g_auto(GStrv) names =
+        settings->device && !devices ? g_strsplit(settings->device, ",", 0) : NULL;
+    for (char **name = names; name && *name; name++)
+        if (!add_named(chosen, settings, g_strstrip(*name), error))
+            return NULL;
+    return chosen->len || add_named(chosen, settings, NULL, error) ? g_steal_pointer(&chosen)
+                                                                   : NULL;
 }

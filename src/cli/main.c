@@ -11,7 +11,7 @@ static int run(char **argv, GError **error)
     const Command *command = arguments_parse(argv, &settings, &operands, error);
     if (!command)
         return STATUS_USAGE;
-    output_init(settings.json);
+    output_set_json(settings.json);
     if (settings.help)
         arguments_print_help(command);
     else if (settings.version)
@@ -25,6 +25,7 @@ static int run(char **argv, GError **error)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
+    output_init();
     signals_init();
     restart_init(argv);
     g_autoptr(GError) error = NULL;

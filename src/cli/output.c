@@ -1,8 +1,8 @@
 #include "cli/output.h"
 
-#include "base/text.h"
-#include "driver/ll.h"
+#include "base/amount.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,26 +16,60 @@
 static GMutex lock;
 static bool as_json, has_terminal, bar_is_drawn;
 static int64_t drawn_us;
+static int named_worker = -1;
 
-void output_init(bool json)
+/* Standard error, through a descriptor that stays open while a compiler's is muted. */
+static FILE *messages;
+
+void output_init(void)
+{
+    /* Above the descriptors that a job's process is given. */
+    messages = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 10), "w");
+    messages = messages ? messages : stderr;
+    has_terminal = isatty(fileno(messages)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void output_set_json(bool json)
 {
     as_json = json;
-    has_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+bool output_is_json(void)
+{
+    return as_json;
+}
+
+void output_set_worker(int worker)
+{
+    named_worker = worker;
+}
+
+void output_restore(void)
+{
+    dup2(fileno(messages), STDERR_FILENO);
 }
 
 static void erase_bar(void)
 {
     if (bar_is_drawn)
-        (void)fputs("\r\033[K", stderr);
+        (void)fputs("\r\033[K", messages);
+    (void)fflush(messages);
     bar_is_drawn = false;
 }
 
-/* A failure stays with the stream, for output_is_intact. */
+/* One write, so that workers' lines do not mix. A failure stays with the stream, for
+ * output_is_intact. */
 static void print_line(FILE *stream, const char *prefix, const char *text)
 {
+    g_autofree char *name = named_worker >= 0 && (stream != stdout || !as_json)
+                                ? g_strdup_printf("\n[worker %d] ", named_worker)
+                                : g_strdup("\n");
+    g_autoptr(GString) lines = g_string_new(text);
+    if (name[1])
+        g_string_replace(lines, "\n", name, 0);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     erase_bar();
-    (void)fprintf(stream, "%s%s\n", prefix, text);
+    (void)fprintf(stream, "%s%s%s\n", prefix, name + 1, lines->str);
     (void)fflush(stream);
 }
 
@@ -43,6 +77,8 @@ void output_line(json_t *object, const char *format, ...)
 {
     g_autofree char *text = NULL;
     if (as_json && object) {
+        if (named_worker >= 0)
+            json_object_set_new(object, "worker", json_integer(named_worker));
         text = json_dumps(object, JSON_REAL_PRECISION(6));
     } else if (!as_json && format) {
         va_list arguments;
@@ -57,35 +93,23 @@ void output_line(json_t *object, const char *format, ...)
 
 void output_notice(const char *message)
 {
-    print_line(stderr, "llcl: ", message);
-}
-
-void output_noticef(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    output_notice(message);
+    print_line(messages, "llcl: ", message);
 }
 
 static int terminal_width(void)
 {
     struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+    return ioctl(fileno(messages), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
 static char *format_bar(const Progress *progress, int width)
 {
-    const uint32_t total = ll_iterations(progress->p);
+    const uint32_t total = progress->total;
     const double share = (double)progress->iteration / total;
     const int64_t left_us =
         (int64_t)((total - progress->iteration) * MIN(progress->us_per_iteration, 1e8));
-    g_autofree char *left = text_format_duration(left_us);
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autoptr(GDateTime) end = g_date_time_add(now, left_us);
-    g_autofree char *when =
-        g_date_time_format(end, left_us < G_TIME_SPAN_DAY / 2 ? "%H:%M:%S" : "%F %H:%M");
+    g_autofree char *left = amount_format_duration(left_us);
+    g_autofree char *when = amount_format_time_from_now(left_us);
     g_autofree char *text = g_strdup_printf("%6.2f%%  %s left  %.1f us/iter  ends %s", 100 * share,
                                             left, progress->us_per_iteration, when);
 
@@ -102,11 +126,12 @@ void output_bar(const Progress *progress)
     const int64_t now_us = g_get_monotonic_time();
     /* A job in the background must not draw over the shell's prompt. */
     if (!has_terminal || (bar_is_drawn && now_us - drawn_us < REDRAW_US) ||
-        tcgetpgrp(STDERR_FILENO) != getpgrp())
+        tcgetpgrp(fileno(messages)) != getpgrp())
         return;
     /* The last column stays free, so that the line never wraps. */
     g_autofree char *bar = format_bar(progress, terminal_width() - 1);
-    (void)fprintf(stderr, "\r%s\033[K", bar);
+    (void)fprintf(messages, "\r%s\033[K", bar);
+    (void)fflush(messages);
     bar_is_drawn = true;
     drawn_us = now_us;
 }
@@ -123,13 +148,13 @@ void output_end_bar(void)
 json_t *output_progress_object(const char *type, const Progress *progress)
 {
     const Plan *plan = progress->plan;
-    g_autofree char *res64 = g_strdup_printf("%016" PRIx64, progress->res64);
-    return json_pack("{ss sI sI ss sf sf sI ss? ss?}", "type", type, "exponent",
-                     (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64",
-                     res64, "us-per-iteration", progress->us_per_iteration, "roundoff",
-                     progress->roundoff, "fft-length", (json_int_t)(plan ? plan->length : 0),
-                     "engine", plan ? engine_names[plan->engine] : NULL, "device",
-                     plan ? plan_device_name(plan) : NULL);
+    g_autofree char *res64 = g_strdup_printf("%016" PRIx64, progress->residue.res64);
+    return json_pack(
+        "{ss ss sI sI ss sf sf sI ss? ss?}", "type", type, "worktype", test_names[progress->kind],
+        "exponent", (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64",
+        res64, "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
+        "fft-length", (json_int_t)(plan ? plan->length : 0), "engine",
+        plan ? engine_names[plan->engine] : NULL, "device", plan ? plan_device_name(plan) : NULL);
 }
 
 bool output_is_intact(void)

@@ -6,14 +6,22 @@
 
 #include <jansson.h>
 
-void output_init(bool json);
+void output_init(void);
+void output_set_json(bool json);
+bool output_is_json(void);
+
+/* From now on each line names this worker, unless it is -1. */
+void output_set_worker(int worker);
+
+/* Undoes any muting of standard error, before another program takes over. */
+void output_restore(void);
 
 /* Prints the object, whose reference it takes, or else the text; each as one line. Either may be
  * NULL, for a line that only the other mode has. */
 void output_line(json_t *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void output_notice(const char *message);
-void output_noticef(const char *format, ...) G_GNUC_PRINTF(1, 2);
+#define output_noticef(...) notify(output_notice, __VA_ARGS__)
 
 void output_bar(const Progress *progress);
 void output_end_bar(void);

@@ -16,6 +16,17 @@ void restart_init(char **argv)
     arguments = argv;
 }
 
+char **restart_command(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)
+                                    ? program
+                                    : "/proc/self/exe");
+    g_strv_builder_addv(builder, (const char **)arguments);
+    return g_strv_builder_end(builder);
+}
+
 bool restart_has_happened(void)
 {
     return g_getenv(VARIABLE);
@@ -35,7 +46,7 @@ void restart_process(uint32_t iteration, const char *reason)
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), VARIABLE, record, true);
     /* A driver's open descriptors would keep its old context alive. */
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    execve(program && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE) ? program : "/proc/self/exe",
-           arguments, environment);
+    output_restore();
+    g_auto(GStrv) command = restart_command();
+    execve(command[0], command + 1, environment);
 }

@@ -6,6 +6,9 @@
 
 void restart_init(char **argv);
 
+/* The path of this program, then its arguments from the zeroth. */
+char **restart_command(void);
+
 /* Whether this process took over from another. */
 bool restart_has_happened(void);
 

@@ -1,6 +1,7 @@
 /* Everything that the user can set. One table serves the command line and llcl.conf. */
 #pragma once
 
+#include "daemon/queue.h"
 #include "driver/test.h"
 
 typedef enum {
@@ -8,13 +9,19 @@ typedef enum {
     COMMAND_BENCH = 1 << 1,
     COMMAND_DEVICES = 1 << 2,
     COMMAND_SELFTEST = 1 << 3,
+    COMMAND_RUN = 1 << 4,
+    COMMAND_ADD = 1 << 5,
+    COMMAND_STATUS = 1 << 6,
+    COMMAND_CROSSCHECK = 1 << 7,
+    COMMAND_IMPORT = 1 << 8,
+    COMMAND_VERIFY = 1 << 9,
 } CommandBit;
 
 typedef struct {
     TestOptions test;
-    const char *config, *device;
+    const char *config, *device, *worktodo, *results, *against;
     uint32_t minutes;
-    bool json, help, version;
+    bool prp, once, compute, json, help, version;
     GStringChunk *strings; /* Owns the texts above and in `test`. */
 } Settings;
 
@@ -38,5 +45,7 @@ Settings settings_new(void);
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
-/* Applies `path` or, where that is NULL, the first of the usual files that exists. */
-bool settings_load(Settings *settings, const char *path, const char *dir, GError **error);
+QueueNames settings_queue_names(const Settings *settings);
+
+/* The setting that was probably meant, or NULL. */
+const char *settings_suggest(const char *typed);

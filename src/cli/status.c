@@ -14,6 +14,7 @@ int report_error(const GError *error)
     case LLCL_ERROR_DAMAGED:
         return STATUS_USAGE;
     case LLCL_ERROR_FILE:
+    case LLCL_ERROR_BUSY:
         return STATUS_FILE;
     default:
         return STATUS_DEVICE;

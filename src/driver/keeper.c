@@ -1,19 +1,78 @@
 #include "driver/keeper.h"
 
-#include "driver/ll.h"
+#include "driver/start.h"
+#include "store/proof_store.h"
 #include "store/result.h"
 
 #define RETRY_US (5 * G_USEC_PER_SEC)
-#define PAUSE_US (G_USEC_PER_SEC / 4)
 
-/* How often a write that the run cannot do without is tried, PAUSE_US apart. */
-#define TRIES 3
-
-static Checkpoint *start_anew(const TestOptions *options)
+static Checkpoint *start_anew(const TestOptions *options, GError **error)
 {
-    return ll_start(options->p, options->shift == TEST_RANDOM_SHIFT
-                                    ? (uint32_t)g_random_int_range(1, (gint32)options->p)
-                                    : options->shift);
+    const uint32_t shift = options->shift == TEST_RANDOM_SHIFT
+                               ? (uint32_t)g_random_int_range(1, (gint32)options->p)
+                               : options->shift;
+    return start_state(options, &options->task, shift, error);
+}
+
+/* Unfinished work serves any assignment, except that each Cert has its own start. */
+static bool is_for_another_assignment(const Keeper *keeper, const Checkpoint *saved)
+{
+    const Task *task = &keeper->options->task;
+    if (!keeper->options->is_assignment || (!saved->result && task->kind != TEST_CERT))
+        return false;
+    if (!task_is_like(task, &saved->task))
+        return true;
+    return *task->aid ? !g_str_equal(task->aid, saved->task.aid)
+                      : saved->reported && !folder_is_queued(keeper->folder);
+}
+
+static bool start_over(Keeper *keeper, GError **error)
+{
+    const TestOptions *options = keeper->options;
+    const Checkpoint *saved = keeper->saved;
+    /* A crash may have kept the earlier assignment's result from its file. */
+    if (saved && saved->result && !saved->reported && *saved->task.aid &&
+        !result_append(options->results_path, saved->result, error))
+        return false;
+    checkpoint_assign(&keeper->saved, NULL);
+    history_restart(options->dir, options->p, options->task.kind);
+    if (options->task.kind == TEST_PRP)
+        proof_store_lower((ProofStore){options->dir, options->p}, 0);
+    return folder_set_aside(keeper->folder, 0, "earlier", error);
+}
+
+static bool load(Keeper *keeper, GError **error)
+{
+    const TestOptions *options = keeper->options;
+    Folder *folder = keeper->folder =
+        folder_open(options->dir, options->p, options->task.kind, options->observer.notice, error);
+    uint32_t furthest = 0;
+    if (!folder || (options->fresh && !start_over(keeper, error)) ||
+        !folder_load(folder, options->last_iteration, &keeper->saved, error) ||
+        (keeper->saved && is_for_another_assignment(keeper, keeper->saved) &&
+         !start_over(keeper, error)) ||
+        !folder_furthest(folder, &furthest, error))
+        return false;
+    if (keeper->saved && keeper->saved->ahead.iteration > options->last_iteration) {
+        furthest = MAX(furthest, keeper->saved->ahead.iteration);
+        keeper->saved->ahead.iteration = 0;
+    }
+    keeper->is_read_only = furthest > options->last_iteration;
+    if (keeper->is_read_only)
+        test_notice(options, "%s is already at iteration %u, so this run saves nothing",
+                    folder_path(folder), furthest);
+    return true;
+}
+
+static Checkpoint *resume(const TestOptions *options, Checkpoint *saved)
+{
+    const uint32_t shift = first_shift(saved->p, saved->iteration, saved->shift);
+    if (options->shift != TEST_RANDOM_SHIFT && options->shift != shift)
+        test_notice(options, "the test began with shift %u and keeps it; --fresh starts over",
+                    shift);
+    if (options->is_assignment && !saved->result)
+        saved->task = options->task;
+    return checkpoint_ref(saved);
 }
 
 Checkpoint *keeper_open(Keeper *keeper, const TestOptions *options, GError **error)
@@ -23,26 +82,12 @@ Checkpoint *keeper_open(Keeper *keeper, const TestOptions *options, GError **err
         fail(error, LLCL_ERROR_USAGE, "the shift must be less than the exponent, %u", options->p);
         return NULL;
     }
-    if (!options->dir)
-        return start_anew(options);
-    Folder *folder = keeper->folder =
-        folder_open(options->dir, options->p, options->observer.notice, error);
-    uint32_t furthest = 0;
-    if (!folder || (options->fresh && !folder_set_aside(folder, 0, "earlier", error)) ||
-        !folder_load(folder, options->last_iteration, &keeper->saved, error) ||
-        !folder_furthest(folder, &furthest, error))
+    if (options->dir && !load(keeper, error))
         return NULL;
-
-    keeper->is_read_only = furthest > options->last_iteration;
-    if (keeper->is_read_only)
-        test_notice(options, "%s is already at iteration %u, so this run saves nothing",
-                    folder_path(folder), furthest);
-    if (!keeper->saved)
-        return start_anew(options);
-    if (options->shift != TEST_RANDOM_SHIFT && options->shift != ll_first_shift(keeper->saved))
-        test_notice(options, "the test began with shift %u and keeps it; --fresh starts over",
-                    ll_first_shift(keeper->saved));
-    return checkpoint_ref(keeper->saved);
+    Checkpoint *from = keeper->saved ? resume(options, keeper->saved) : start_anew(options, error);
+    if (from && !from->result && keeper_writes(keeper))
+        keeper->proof_power = prover_plan(options, from);
+    return from;
 }
 
 void keeper_clear(Keeper *keeper)
@@ -52,16 +97,18 @@ void keeper_clear(Keeper *keeper)
     checkpoint_assign(&keeper->unsaved, NULL);
 }
 
-static bool writes(const Keeper *keeper)
+bool keeper_writes(const Keeper *keeper)
 {
     return keeper->folder && !keeper->is_read_only;
 }
 
-static bool save(Keeper *keeper, Checkpoint *state, unsigned keep, GError **error)
+bool keeper_write(Keeper *keeper, Checkpoint *state, unsigned keep, GError **error)
 {
-    if (writes(keeper) && state != keeper->saved &&
-        !folder_save(keeper->folder, state, keep, error))
-        return false;
+    if (keeper_writes(keeper) && state != keeper->saved) {
+        keeper->proof_power = prover_make_room(keeper->options, keeper->proof_power);
+        if (!folder_save(keeper->folder, state, keep, error))
+            return false;
+    }
     checkpoint_assign(&keeper->saved, state);
     return true;
 }
@@ -75,7 +122,7 @@ void keeper_save(Keeper *keeper, Checkpoint *state)
         return;
 
     g_autoptr(GError) failure = NULL;
-    if (save(keeper, keeper->unsaved, keeper->options->keep, &failure)) {
+    if (keeper_write(keeper, keeper->unsaved, keeper->options->keep, &failure)) {
         if (was_failing)
             test_notice(keeper->options, "saving works again, at iteration %u",
                         keeper->unsaved->iteration);
@@ -92,16 +139,24 @@ void keeper_save(Keeper *keeper, Checkpoint *state)
 bool keeper_save_last(Keeper *keeper, Checkpoint *state, GError **error)
 {
     /* The start of a test that has met no error is not worth a file. */
-    if (state->iteration == 0 && !keeper->unsaved)
+    if (checkpoint_reach(state) == 0 && !keeper->unsaved)
         return true;
-    return save(keeper, state, keeper->options->keep, NULL) ||
-           save(keeper, state, keeper->options->keep, error);
+    return keeper_write(keeper, state, keeper->options->keep, NULL) ||
+           keeper_write(keeper, state, keeper->options->keep, error);
+}
+
+void keeper_note(Keeper *keeper, const GArray *residues, const GPtrArray *points)
+{
+    if (residues && keeper_writes(keeper))
+        history_append(keeper->options->dir, (const Residue *)residues->data, residues->len, NULL);
+    for (unsigned i = 0; points && i < points->len; i++)
+        keeper->proof_power = prover_keep(keeper->options, keeper->proof_power, points->pdata[i]);
 }
 
 /* The flag only protects the save from pruning, so a failure to write it loses nothing. */
 void keeper_mark_passed(Keeper *keeper, const Checkpoint *state)
 {
-    if (!writes(keeper) || state->jacobi_passed || state->iteration == 0)
+    if (!keeper_writes(keeper) || state->jacobi_passed || state->iteration == 0)
         return;
     const bool is_current = keeper->saved && keeper->saved->iteration == state->iteration;
     g_autoptr(Checkpoint) marked = checkpoint_copy(is_current ? keeper->saved : state);
@@ -113,66 +168,14 @@ Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, GError **error
 {
     checkpoint_assign(&keeper->unsaved, NULL);
     checkpoint_assign(&keeper->saved, NULL);
-    if ((writes(keeper) &&
+    if ((keeper_writes(keeper) &&
          !folder_set_aside(keeper->folder, bad->iteration, "failed-jacobi", error)) ||
         (keeper->folder && !folder_load(keeper->folder, bad->iteration - 1, &keeper->saved, error)))
         return NULL;
-    return keeper->saved ? checkpoint_ref(keeper->saved) : ll_start(bad->p, ll_first_shift(bad));
-}
-
-/* The final checkpoint carries the result line until results.txt has it. While neither can be
- * written the result exists only here, so this holds on to it until told to stop. */
-static bool store_result(Keeper *keeper, Checkpoint *final, bool appends, GError **error)
-{
-    const TestOptions *options = keeper->options;
-    for (unsigned tries = 1;; tries++) {
-        g_autoptr(GError) save_failure = NULL, failure = NULL;
-        const bool saved = save(keeper, final, options->keep, &save_failure);
-        if (appends ? result_append(options->dir, final->result, &failure) : saved)
-            return true;
-        const char *reason = (failure ? failure : save_failure)->message;
-        if (saved && tries >= TRIES)
-            return fail(error, LLCL_ERROR_FILE,
-                        "%s; the result is safe in %s, and the same command will record it", reason,
-                        folder_path(keeper->folder));
-        if (options->should_stop())
-            return fail(error, LLCL_ERROR_FILE, "%s; the result is %s", reason, final->result);
-        if (tries == TRIES)
-            test_notice(options, "warning: %s; llcl keeps trying to record %s", reason,
-                        final->result);
-        g_usleep(PAUSE_US);
-    }
-}
-
-/* The checkpoint must say that the result is recorded, or the next run would record another. */
-static bool mark_reported(Keeper *keeper, const Checkpoint *final, GError **error)
-{
-    g_autoptr(Checkpoint) reported = checkpoint_copy(final);
-    reported->reported = true;
-    const unsigned keep = mpz_sgn(final->residue) == 0 ? UINT_MAX : 1;
-    for (unsigned tries = 1; !save(keeper, reported, keep, tries == TRIES ? error : NULL);
-         tries++) {
-        if (tries == TRIES)
-            return false;
-        g_usleep(PAUSE_US);
-    }
-    return true;
-}
-
-bool keeper_finish(Keeper *keeper, const Checkpoint *final, Checkpoint *tail, GError **error)
-{
-    const TestOptions *options = keeper->options;
-    if (!writes(keeper) || final->reported)
-        return true;
-    /* Others will want to redo the end of a prime. */
-    if (tail && mpz_sgn(final->residue) == 0)
-        keeper_save(keeper, tail);
-
-    g_autoptr(Checkpoint) record = checkpoint_copy(final);
-    record->jacobi_passed = true;
-    if (!record->result)
-        record->result = result_format(final, options->user, options->computer);
-    const bool appends = options->last_iteration == TEST_TO_THE_END;
-    return store_result(keeper, record, appends, error) &&
-           (!appends || mark_reported(keeper, record, error));
+    const uint32_t shift = first_shift(bad->p, bad->iteration, bad->shift);
+    Checkpoint *state = keeper->saved ? checkpoint_ref(keeper->saved)
+                                      : start_state(keeper->options, &bad->task, shift, error);
+    if (state && keeper_writes(keeper))
+        history_append(keeper->options->dir, (Residue[]){residue_of(state)}, 1, NULL);
+    return state;
 }

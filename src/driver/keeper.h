@@ -2,15 +2,16 @@
  * the time since the last save and never loses or doubles a result. */
 #pragma once
 
-#include "driver/test.h"
+#include "driver/prover.h"
 
 typedef struct {
     const TestOptions *options;
-    Folder *folder;      /* NULL if the test keeps nothing. */
-    bool is_read_only;   /* The folder is further on than this run will go. */
-    Checkpoint *saved;   /* The last one loaded or saved. */
-    Checkpoint *unsaved; /* The last one that could not be saved. */
-    int64_t retry_us;    /* When to try that again. */
+    Folder *folder;       /* NULL if the test keeps nothing. */
+    bool is_read_only;    /* The folder is further on than this run will go. */
+    Checkpoint *saved;    /* The last one loaded or saved. */
+    Checkpoint *unsaved;  /* The last one that could not be saved. */
+    int64_t retry_us;     /* When to try that again. */
+    unsigned proof_power; /* Of the residues that are being kept. */
 } Keeper;
 
 /* Returns the state to go on from: a checkpoint, or the start of the test. */
@@ -23,11 +24,17 @@ void keeper_save(Keeper *keeper, Checkpoint *state);
 /* The last save of a run, for which a failure is an error. */
 bool keeper_save_last(Keeper *keeper, Checkpoint *state, GError **error);
 
+/* Logs Residues, and keeps those of the states that the proof needs. Either may be NULL. */
+void keeper_note(Keeper *keeper, const GArray *residues, const GPtrArray *points);
+
 /* Records that a state has passed the Jacobi check. */
 void keeper_mark_passed(Keeper *keeper, const Checkpoint *state);
 
 /* Sets aside everything from `bad` on, and returns the state before it. */
 Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, GError **error);
 
-/* Records a final state that has passed all checks, and its result. `tail` may be NULL. */
-bool keeper_finish(Keeper *keeper, const Checkpoint *final, Checkpoint *tail, GError **error);
+/* Whether this run may change the folder. */
+bool keeper_writes(const Keeper *keeper);
+
+/* Saves at once, leaving `keep` checkpoints. */
+bool keeper_write(Keeper *keeper, Checkpoint *state, unsigned keep, GError **error);

@@ -1,22 +1,11 @@
 #include "driver/ll.h"
 
-uint32_t ll_iterations(uint32_t p)
-{
-    return p - 2;
-}
-
 Checkpoint *ll_start(uint32_t p, uint32_t shift)
 {
     Checkpoint *state = checkpoint_new(&(Checkpoint){.p = p, .shift = shift});
     /* The theorem needs an odd p. M2 = 3 is prime, so its test of no iterations starts at zero. */
     mpz_set_ui(state->residue, p == 2 ? 0 : 4);
     return state;
-}
-
-/* By Fermat, p - 1 doublings bring a shift back. */
-uint32_t ll_first_shift(const Checkpoint *state)
-{
-    return mersenne_shift_after(state->shift, state->p - 1 - state->iteration, state->p);
 }
 
 bool ll_check_stuck(const Checkpoint *state, GError **error)
@@ -26,7 +15,7 @@ bool ll_check_stuck(const Checkpoint *state, GError **error)
     mpz_add_ui(value, state->residue, 2);
     mersenne_reduce(value, state->p);
     const long small = mpz_cmp_ui(value, 4) <= 0 ? mpz_get_si(value) - 2 : 1;
-    if (small == 1 || (small == 0 && state->iteration == ll_iterations(state->p)))
+    if (small == 1 || (small == 0 && state->iteration == checkpoint_total(state)))
         return true;
     return fail(error, LLCL_ERROR_STUCK, "the residue became %ld", small);
 }
@@ -38,7 +27,7 @@ bool ll_confirm_prime(const Checkpoint *tail, GError **error)
     g_auto(Number) root;
     mpz_init_set(value, tail->residue);
     mpz_init(root);
-    for (uint32_t i = tail->iteration + 1; i < ll_iterations(p); i++)
+    for (uint32_t i = tail->iteration + 1; i < checkpoint_total(tail); i++)
         mersenne_square_add(value, LL_ADDEND, 0, p);
 
     mpz_setbit(root, (p + 1) / 2);

@@ -9,11 +9,7 @@
 /* The iterations that GMP redoes before a zero counts as a prime. */
 #define LL_TAIL 32
 
-uint32_t ll_iterations(uint32_t p);
 Checkpoint *ll_start(uint32_t p, uint32_t shift);
-
-/* The shift that the test began with. */
-uint32_t ll_first_shift(const Checkpoint *state);
 
 /* Fails with LLCL_ERROR_STUCK on 2 and -1, which repeat for ever, and on -2 and an early 0, which
  * lead to 2. Lost data ends up there. */

@@ -196,6 +196,8 @@ static uint32_t *counter_for(ErrorCounts *errors, const GError *failure)
         return &errors->roundoff;
     if (error_is(failure, LLCL_ERROR_JACOBI))
         return &errors->jacobi;
+    if (error_is(failure, LLCL_ERROR_GERBICZ))
+        return &errors->gerbicz;
     return error_is(failure, LLCL_ERROR_STUCK) ? &errors->stuck : &errors->device;
 }
 
@@ -212,15 +214,14 @@ bool recovery_note_progress(Recovery *recovery, uint32_t iteration, uint32_t ver
 {
     if (!recovery->streak || (recovery->awaits_jacobi ? verified : iteration) < recovery->failed_at)
         return false;
-    const ErrorCounts *errors = &recovery->errors;
+
     if (recovery->tried)
         recovery->errors.repeated += recovery->streak;
     else
         test_notice(recovery->options,
                     "the error did not repeat, which points to the hardware or its driver (%u such "
                     "errors in this test); `llcl selftest --minutes 10` checks the device",
-                    errors->roundoff + errors->jacobi + errors->stuck + errors->device -
-                        errors->repeated);
+                    errors_unexplained(recovery->errors));
     recovery->streak = recovery->tried = recovery->failed_at = 0;
     recovery->awaits_jacobi = false;
     recovery->proven = recovery->detour;

@@ -1,15 +1,14 @@
 #include "driver/schedule.h"
 
 #include "driver/ll.h"
-
-#define BATCH_US 400000
-#define MAX_BATCH_GROWTH 8
+#include "math/proof_layout.h"
 
 /* Reading a state leaves the device idle. Reads for a report or for going back to are spaced so
  * that this costs one part in READ_SPACING. */
 #define READ_SPACING 300
 #define MIN_READ_INTERVAL_US 1000000
 #define MIN_REPORT_INTERVAL_US 2000000
+#define MAX_REPORT_INTERVAL_US 300000000
 #define REPORT_UNIT 10000U
 
 static uint32_t next_multiple(uint32_t iteration, uint64_t step)
@@ -27,69 +26,95 @@ static uint64_t report_step(const Schedule *schedule)
 {
     if (schedule->options->report_every)
         return schedule->options->report_every;
-    const int64_t interval_us = MAX(read_interval_us(schedule) / 2, MIN_REPORT_INTERVAL_US);
+    const double speed = schedule->pace.us_per_iteration;
+    const int64_t interval_us =
+        CLAMP(read_interval_us(schedule) / 2, MIN_REPORT_INTERVAL_US, MAX_REPORT_INTERVAL_US);
     uint64_t step = REPORT_UNIT;
-    for (unsigned i = 0; schedule->us_per_iteration > 0 &&
-                         (double)step * schedule->us_per_iteration < (double)interval_us;
-         i++)
+    for (unsigned i = 0; speed > 0 && (double)step * speed < (double)interval_us; i++)
         step = i % 3 == 1 ? step / 2 * 5 : step * 2;
     return step;
 }
 
-Schedule schedule_new(const TestOptions *options)
+/* A reference that comes soon enough takes the place of a round number. */
+static uint32_t find_next_report(const Schedule *schedule, uint32_t iteration)
 {
+    const TestOptions *options = schedule->options;
+    const uint64_t step = report_step(schedule);
+    const uint32_t round = next_multiple(iteration, step);
+    const bool thins = !options->needs_all_references && step > REPORT_UNIT;
+    const Residue *reference =
+        residues_from(options->references, iteration + (thins ? step / 2 : 0) + 1);
+    return reference && (reference->iteration < round ||
+                         (thins && !options->report_every && reference->iteration < round + step))
+               ? reference->iteration
+               : round;
+}
+
+Schedule schedule_new(const TestOptions *options, unsigned proof_power)
+{
+    const uint32_t total = task_iterations(&options->task, options->p);
     return (Schedule){.options = options,
-                      .end = MIN(options->last_iteration, ll_iterations(options->p)),
+                      .total = total,
+                      .end = MIN(options->last_iteration, total),
+                      .tail = total - MIN(total, options->task.kind == TEST_LL ? LL_TAIL : 1),
+                      .proof_power = proof_power,
                       .saved_us = g_get_monotonic_time()};
 }
 
 void schedule_restart(Schedule *schedule, uint32_t iteration)
 {
-    schedule->batch = 1;
-    schedule->us_per_iteration = 0;
-    schedule->next_report = next_multiple(iteration, report_step(schedule));
+    schedule->pace = pace_new(schedule->options->polite);
+    schedule->next_report = find_next_report(schedule, iteration);
     schedule->read_us = g_get_monotonic_time();
     if (!schedule->started_us)
         schedule->started_us = schedule->read_us;
 }
 
-/* A prime is confirmed from the state here. */
-static uint32_t tail_start(const Schedule *schedule)
+/* The next read that does not depend on the clock. */
+static uint32_t next_fixed_read(const Schedule *schedule, uint32_t iteration)
 {
-    const uint32_t total = ll_iterations(schedule->options->p);
-    return total - MIN(total, LL_TAIL);
+    uint32_t stop = MIN(schedule->end, schedule->next_report);
+    if (schedule->options->save_every)
+        stop = MIN(stop, next_multiple(iteration, schedule->options->save_every));
+    return iteration < schedule->tail ? MIN(stop, schedule->tail) : stop;
+}
+
+static uint32_t next_proof_point(const Schedule *schedule, uint32_t iteration)
+{
+    return proof_next_point(schedule->options->p, schedule->proof_power, iteration);
 }
 
 uint32_t schedule_next_stop(const Schedule *schedule, uint32_t iteration)
 {
-    uint32_t stop = iteration + MIN(schedule->batch, schedule->end - iteration);
-    stop = MIN(stop, schedule->next_report);
-    if (schedule->options->save_every)
-        stop = MIN(stop, next_multiple(iteration, schedule->options->save_every));
-    return iteration < tail_start(schedule) ? MIN(stop, tail_start(schedule)) : stop;
+    const uint32_t stop =
+        MIN(next_fixed_read(schedule, iteration), next_proof_point(schedule, iteration + 1));
+    return iteration + MIN(schedule->pace.batch, stop - iteration);
 }
 
-Due schedule_after_batch(Schedule *schedule, uint32_t iteration, uint32_t count, int64_t took_us)
+uint32_t schedule_until_read(const Schedule *schedule, uint32_t iteration)
+{
+    const uint32_t fixed = next_fixed_read(schedule, iteration) - iteration;
+    const double speed = schedule->pace.us_per_iteration;
+    return speed > 0 ? (uint32_t)MIN((double)read_interval_us(schedule) / speed, fixed)
+                     : MIN(fixed, REPORT_UNIT);
+}
+
+Due schedule_after_batch(Schedule *schedule, uint32_t iteration, uint32_t count, int64_t start_us)
 {
     const TestOptions *options = schedule->options;
-    /* A batch that was cut short is mostly overhead, and says little about the speed. */
-    if (2 * count >= schedule->batch) {
-        schedule->us_per_iteration = (double)MAX(took_us, 1) / count;
-        schedule->batch = (uint32_t)CLAMP(BATCH_US / schedule->us_per_iteration, 1,
-                                          (double)schedule->batch * MAX_BATCH_GROWTH);
-    }
-
+    pace_note(&schedule->pace, count, start_us);
     const int64_t now_us = g_get_monotonic_time();
     Due due = {
         .end = iteration == schedule->end ||
                (options->time_limit_us && now_us - schedule->started_us >= options->time_limit_us)};
-    const bool finishes = iteration == ll_iterations(options->p);
+    const bool finishes = iteration == schedule->total;
     due.report = iteration == schedule->next_report ||
                  (due.end && (!finishes || options->last_iteration != TEST_TO_THE_END));
     due.save = options->save_every ? iteration % options->save_every == 0
                                    : now_us - schedule->saved_us >= options->save_interval_us;
-    due.read = due.end || due.report || due.save || iteration == tail_start(schedule) ||
+    due.read = due.end || due.report || due.save || iteration == schedule->tail ||
                now_us - schedule->read_us >= read_interval_us(schedule);
+    due.proof_point = next_proof_point(schedule, iteration) == iteration;
     return due;
 }
 
@@ -100,5 +125,5 @@ void schedule_after_read(Schedule *schedule, Due due, uint32_t iteration, int64_
     if (due.save)
         schedule->saved_us = schedule->read_us;
     if (due.report)
-        schedule->next_report = next_multiple(iteration, report_step(schedule));
+        schedule->next_report = find_next_report(schedule, iteration);
 }

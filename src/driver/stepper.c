@@ -11,40 +11,54 @@ static bool wants_validation(const TestOptions *options)
            (options->validation == VALIDATE_AUTO && options->p <= MAX_AUTO_VALIDATED_EXPONENT);
 }
 
+static bool is_ll(const Stepper *stepper)
+{
+    return stepper->options->task.kind == TEST_LL;
+}
+
 /* The validator runs unshifted, so it checks the handling of the shift as well. */
 static bool open_validator(Stepper *stepper, const Checkpoint *from, GError **error)
 {
     stepper->validator = engine_new(&(Plan){.engine = ENGINE_GMP, .p = from->p}, 1, NULL, error);
-    return stepper->validator && engine_write(stepper->validator, 0, from->residue, 0, error);
+    return stepper->validator &&
+           engine_write(stepper->validator, 0,
+                        from->ahead.iteration ? from->ahead.residue : from->residue, 0, error);
 }
 
 bool stepper_open(Stepper *stepper, const Plan *plan, const Checkpoint *from, GError **error)
 {
+    const TestOptions *options = stepper->options;
     const bool on_device = plan->engine != ENGINE_GMP;
     stepper->length = plan->length;
-    stepper->iteration = from->iteration;
+    stepper->iteration = checkpoint_reach(from);
     stepper->roundoff = 0;
+    stepper->gerbicz = (Gerbicz){0};
+    stepper->calculator.pace = pace_new(options->polite);
     if (on_device && !stepper->start_check)
         stepper->start_check = start_check_new(plan->p);
-    stepper->engine = engine_new(plan, 1, stepper->options->hardware.cache_dir, error);
-    if (!stepper->engine)
+    Engine *engine = stepper->calculator.engine = engine_new(
+        plan, is_ll(stepper) ? 1 : GERBICZ_REGISTERS, options->hardware.cache_dir, error);
+    if (!engine)
         return false;
 
-    const bool checked =
-        !on_device || start_check_run(stepper->start_check, stepper->engine, error);
-    stepper->roundoff = engine_take_roundoff(stepper->engine);
-    return checked && engine_write(stepper->engine, 0, from->residue, from->shift, error) &&
-           (!on_device || !wants_validation(stepper->options) ||
-            open_validator(stepper, from, error));
+    const bool checked = !on_device || start_check_run(stepper->start_check, engine, error);
+    stepper->roundoff = engine_take_roundoff(engine);
+    return checked &&
+           (from->ahead.iteration ? gerbicz_take_up(&stepper->gerbicz, engine, from, error)
+                                  : engine_write(engine, 0, from->residue, from->shift, error)) &&
+           (!on_device || !wants_validation(options) || open_validator(stepper, from, error));
 }
 
-bool stepper_run(Stepper *stepper, uint32_t count, GError **error)
+bool stepper_run(Stepper *stepper, uint32_t count, uint32_t block, GError **error)
 {
+    Engine *engine = stepper->calculator.engine;
+    const int addend = is_ll(stepper) ? LL_ADDEND : 0;
     stepper->iteration += count;
-    const bool done = engine_square(stepper->engine, 0, LL_ADDEND, count, error);
-    stepper->roundoff = engine_take_roundoff(stepper->engine);
+    const bool done = is_ll(stepper) ? engine_square(engine, 0, addend, count, error)
+                                     : gerbicz_run(&stepper->gerbicz, engine, count, block, error);
+    stepper->roundoff = engine_take_roundoff(engine);
     return done &&
-           (!stepper->validator || engine_square(stepper->validator, 0, LL_ADDEND, count, error));
+           (!stepper->validator || engine_square(stepper->validator, 0, addend, count, error));
 }
 
 static bool validate(const Stepper *stepper, const Checkpoint *state, GError **error)
@@ -56,23 +70,50 @@ static bool validate(const Stepper *stepper, const Checkpoint *state, GError **e
             fail(error, LLCL_ERROR_MISMATCH, "the residue differs from GMP's"));
 }
 
-Checkpoint *stepper_read(Stepper *stepper, const Checkpoint *last, GError **error)
+Checkpoint *stepper_glance(Stepper *stepper, const Checkpoint *last, GError **error)
 {
+    Engine *engine = stepper->calculator.engine;
     g_autoptr(Checkpoint) state = checkpoint_new(last);
     state->iteration = stepper->iteration;
-    state->shift = engine_shift(stepper->engine, 0);
+    state->shift = engine_shift(engine, 0);
     state->length = stepper->length;
     state->jacobi_passed = false;
-    const bool sound = engine_read(stepper->engine, 0, state->residue, error) &&
-                       (!stepper->validator || validate(stepper, state, error)) &&
-                       ll_check_stuck(state, error) &&
-                       (mpz_sgn(state->residue) != 0 || ll_confirm_prime(last, error));
+    return engine_read(engine, 0, state->residue, error) ? g_steal_pointer(&state) : NULL;
+}
+
+static bool check(Stepper *stepper, const Checkpoint *state, const Checkpoint *last, GError **error)
+{
+    if (is_ll(stepper))
+        return ll_check_stuck(state, error) &&
+               (mpz_sgn(state->residue) != 0 || ll_confirm_prime(last, error));
+    const bool passed =
+        gerbicz_check(&stepper->gerbicz, &stepper->calculator, last->residue, error);
+    stepper->roundoff = engine_take_roundoff(stepper->calculator.engine);
+    return passed;
+}
+
+Checkpoint *stepper_read(Stepper *stepper, const Checkpoint *last, GError **error)
+{
+    g_autoptr(Checkpoint) state = stepper_glance(stepper, last, error);
+    const bool sound = state && (!stepper->validator || validate(stepper, state, error)) &&
+                       check(stepper, state, last, error);
     return sound ? g_steal_pointer(&state) : NULL;
+}
+
+Checkpoint *stepper_put_away(Stepper *stepper, const Checkpoint *last, GError **error)
+{
+    if (is_ll(stepper))
+        return stepper_read(stepper, last, error);
+    g_autoptr(Checkpoint) state = checkpoint_copy(last);
+    state->ahead.iteration = stepper->iteration;
+    return gerbicz_put_away(&stepper->gerbicz, stepper->calculator.engine, &state->ahead, error)
+               ? g_steal_pointer(&state)
+               : NULL;
 }
 
 void stepper_close(Stepper *stepper)
 {
-    g_clear_pointer(&stepper->engine, engine_free);
+    g_clear_pointer(&stepper->calculator.engine, engine_free);
     g_clear_pointer(&stepper->validator, engine_free);
 }
 

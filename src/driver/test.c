@@ -2,13 +2,15 @@
  * Jacobi-checked, and stays free to answer a signal or a hang whatever the worker is stuck in. */
 #include "driver/test.h"
 
+#include "driver/finish.h"
 #include "driver/jacobi.h"
 #include "driver/keeper.h"
-#include "driver/ll.h"
 #include "driver/worker.h"
+#include "store/activity.h"
 
 #define TICK_US 50000
 #define FINAL_TICK_US 1000
+#define POST_US G_USEC_PER_SEC
 
 /* How long a worker has to hand over its state, after which its last good one is saved. */
 #define STOP_GRACE_US G_USEC_PER_SEC
@@ -22,20 +24,13 @@ typedef struct {
     bool is_going_back; /* That check is of a state which a failed one led to. */
     bool knows_factor;
     Checkpoint *good, *final;
+    bool is_proving;
+    int64_t posted_us;
     uint64_t heartbeat;
     int64_t silent_us;
     int64_t stop_us; /* When the worker was told to stop, or 0. */
     TestOutcome outcome;
 } Supervisor;
-
-void test_notice(const TestOptions *options, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    options->observer.notice(message);
-}
 
 void test_outcome_clear(TestOutcome *outcome)
 {
@@ -86,15 +81,21 @@ static void go_back(Supervisor *supervisor, const Checkpoint *bad)
         start_jacobi(supervisor, state, true);
 }
 
+static void finish(Supervisor *supervisor, ProofRecord proof)
+{
+    TestOutcome *outcome = &supervisor->outcome;
+    outcome->state = finish_test(&supervisor->keeper, supervisor->final, supervisor->good, proof,
+                                 &outcome->error);
+    stop_worker(supervisor, TEST_FINISHED);
+}
+
 static void take_verdict(Supervisor *supervisor)
 {
     JacobiJob *job = g_steal_pointer(&supervisor->jacobi);
     if (!job->passed) {
         go_back(supervisor, job->state);
     } else if (job->state == supervisor->final) {
-        keeper_finish(&supervisor->keeper, job->state, supervisor->good,
-                      &supervisor->outcome.error);
-        stop_worker(supervisor, TEST_FINISHED);
+        finish(supervisor, (ProofRecord){0});
     } else {
         keeper_mark_passed(&supervisor->keeper, job->state);
         worker_note_verified(supervisor->worker, job->state->iteration);
@@ -104,29 +105,86 @@ static void take_verdict(Supervisor *supervisor)
     jacobi_release(job);
 }
 
+static bool is_ll(const Supervisor *supervisor)
+{
+    return supervisor->options->task.kind == TEST_LL;
+}
+
+static void take_final(Supervisor *supervisor, Checkpoint *final)
+{
+    checkpoint_assign(&supervisor->final, final);
+    if (is_ll(supervisor)) {
+        start_jacobi(supervisor, final, false);
+    } else if (supervisor->keeper.proof_power) {
+        /* After a kill, one squaring leads back here. */
+        keeper_save(&supervisor->keeper, supervisor->good);
+        supervisor->is_proving = true;
+        worker_prove(supervisor->worker, final);
+    } else {
+        finish(supervisor, (ProofRecord){0});
+    }
+}
+
 static void take_news(Supervisor *supervisor, const WorkerNews *news)
 {
     if (supervisor->stop_us && supervisor->outcome.end != TEST_STOPPED)
         return;
     checkpoint_assign(&supervisor->good, news->good);
+    /* No checkpoint may be on disk before the proof's points that it has passed. */
+    keeper_note(&supervisor->keeper, news->reported, news->points);
     keeper_save(&supervisor->keeper, news->to_save);
+    if (supervisor->stop_us)
+        return;
     const int64_t since_us = g_get_monotonic_time() - supervisor->jacobi_us;
-    if (news->final) {
-        checkpoint_assign(&supervisor->final, news->final);
-        start_jacobi(supervisor, news->final, false);
-    } else if (news->to_save && !supervisor->jacobi &&
-               since_us >= supervisor->options->jacobi_interval_us) {
+    if (news->final)
+        take_final(supervisor, news->final);
+    else if (news->has_proved)
+        finish(supervisor, news->proof);
+    else if (is_ll(supervisor) && news->to_save && !supervisor->jacobi &&
+             since_us >= supervisor->options->jacobi_interval_us)
         start_jacobi(supervisor, news->to_save, false);
-    }
+}
+
+static void post_activity(Supervisor *supervisor, const WorkerNews *news, int64_t now_us)
+{
+    const TestOptions *options = supervisor->options;
+    if (!supervisor->keeper.folder || now_us - supervisor->posted_us < POST_US)
+        return;
+    supervisor->posted_us = now_us;
+    g_autofree char *post =
+        activity_encode(&(Activity){.kind = options->task.kind,
+                                    .worker = options->worker,
+                                    .iteration = MAX(news->iteration, checkpoint_reach(news->good)),
+                                    .total = checkpoint_total(news->good),
+                                    .us_per_iteration = news->us_per_iteration,
+                                    .errors = errors_unexplained(news->good->errors),
+                                    .time_us = g_get_real_time()});
+    folder_post(supervisor->keeper.folder, post);
 }
 
 /* Silence is counted in ticks, so time spent suspended is not held against the worker. */
 static bool is_hung(Supervisor *supervisor, const WorkerNews *news, int64_t waited_us)
 {
-    const bool is_alive = news->heartbeat != supervisor->heartbeat || supervisor->final;
+    const bool is_alive =
+        news->heartbeat != supervisor->heartbeat || (supervisor->final && !supervisor->is_proving);
     supervisor->heartbeat = news->heartbeat;
     supervisor->silent_us = is_alive ? 0 : supervisor->silent_us + MIN(waited_us, 2 * TICK_US);
     return supervisor->silent_us > supervisor->options->watchdog_us;
+}
+
+static void give_up_on_worker(Supervisor *supervisor)
+{
+    TestOutcome *outcome = &supervisor->outcome;
+    outcome->abandoned = true;
+    if (supervisor->is_proving) {
+        test_notice(supervisor->options,
+                    "the device hung on the proof; the result stands without it");
+        finish(supervisor, (ProofRecord){0});
+        return;
+    }
+    outcome->device_lost = true;
+    fail(&outcome->error, LLCL_ERROR_DEVICE, "the device has not answered for %.0f s",
+         (double)supervisor->silent_us / G_USEC_PER_SEC);
 }
 
 /* Returns false when the worker has ended or must be left behind. */
@@ -134,10 +192,12 @@ static bool tick(Supervisor *supervisor)
 {
     TestOutcome *outcome = &supervisor->outcome;
     const int64_t start_us = g_get_monotonic_time();
-    g_auto(WorkerNews) news =
-        worker_poll(supervisor->worker, supervisor->final ? FINAL_TICK_US : TICK_US);
+    g_auto(WorkerNews) news = worker_poll(
+        supervisor->worker, supervisor->final && supervisor->jacobi ? FINAL_TICK_US : TICK_US);
     const int64_t now_us = g_get_monotonic_time();
+    post_activity(supervisor, &news, now_us);
     take_news(supervisor, &news);
+
     if (news.ended) {
         if (!supervisor->stop_us) {
             outcome->end = news.error ? TEST_FAILED : TEST_PAUSED;
@@ -154,9 +214,7 @@ static bool tick(Supervisor *supervisor)
     } else if (supervisor->jacobi && jacobi_is_done(supervisor->jacobi)) {
         take_verdict(supervisor);
     } else if (is_hung(supervisor, &news, now_us - start_us)) {
-        outcome->abandoned = outcome->device_lost = true;
-        fail(&outcome->error, LLCL_ERROR_DEVICE, "the device has not answered for %.0f s",
-             (double)supervisor->silent_us / G_USEC_PER_SEC);
+        give_up_on_worker(supervisor);
     }
     return !outcome->abandoned;
 }
@@ -164,9 +222,10 @@ static bool tick(Supervisor *supervisor)
 static void supervise(Supervisor *supervisor, Checkpoint *from)
 {
     TestOutcome *outcome = &supervisor->outcome;
-    supervisor->worker = worker_start(supervisor->options, from);
+    supervisor->worker = worker_start(supervisor->options, from, supervisor->keeper.proof_power);
     supervisor->good = checkpoint_ref(from);
-    start_jacobi(supervisor, from, false);
+    if (is_ll(supervisor))
+        start_jacobi(supervisor, from, false);
     while (tick(supervisor))
         continue;
 
@@ -180,8 +239,8 @@ static void supervise(Supervisor *supervisor, Checkpoint *from)
             fail(&outcome->error, LLCL_ERROR_FILE, "cannot save: %s", failure->message);
         }
     }
-    checkpoint_assign(&outcome->state,
-                      outcome->end == TEST_FINISHED ? supervisor->final : supervisor->good);
+    if (outcome->end != TEST_FINISHED)
+        checkpoint_assign(&outcome->state, supervisor->good);
     if (!outcome->abandoned)
         worker_free(supervisor->worker);
     g_clear_pointer(&supervisor->jacobi, jacobi_release);
@@ -194,13 +253,17 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
 {
     const TestOptions *options = supervisor->options;
     TestOutcome *outcome = &supervisor->outcome;
-    outcome->state = checkpoint_ref(state);
-    outcome->end = state->iteration == ll_iterations(state->p) ? TEST_FINISHED : TEST_PAUSED;
-    if (outcome->end == TEST_FINISHED)
-        keeper_finish(&supervisor->keeper, state, NULL, &outcome->error);
+    const uint32_t total = checkpoint_total(state);
+    outcome->end = state->iteration == total ? TEST_FINISHED : TEST_PAUSED;
+    outcome->state = outcome->end == TEST_FINISHED ? finish_test(&supervisor->keeper, state, NULL,
+                                                                 (ProofRecord){0}, &outcome->error)
+                                                   : checkpoint_ref(state);
     if (options->last_iteration != TEST_TO_THE_END && options->observer.report)
-        options->observer.report(&(Progress){
-            .p = state->p, .iteration = state->iteration, .res64 = mersenne_res64(state->residue)});
+        options->observer.report(&(Progress){.p = state->p,
+                                             .iteration = state->iteration,
+                                             .total = total,
+                                             .kind = state->task.kind,
+                                             .residue = residue_of(state)});
 }
 
 TestOutcome test_run(const TestOptions *options)
@@ -208,7 +271,7 @@ TestOutcome test_run(const TestOptions *options)
     Supervisor supervisor = {.options = options};
     g_autoptr(Checkpoint) from =
         keeper_open(&supervisor.keeper, options, &supervisor.outcome.error);
-    if (from && from->iteration == MIN(options->last_iteration, ll_iterations(options->p)))
+    if (from && from->iteration == MIN(options->last_iteration, checkpoint_total(from)))
         conclude(&supervisor, from);
     else if (from)
         supervise(&supervisor, from);

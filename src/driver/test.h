@@ -3,9 +3,11 @@
 
 #include "engine/plan.h"
 #include "store/folder.h"
+#include "store/history.h"
 
 #define TEST_RANDOM_SHIFT UINT32_MAX
 #define TEST_TO_THE_END UINT32_MAX
+#define TEST_AUTO_POWER UINT32_MAX
 
 typedef enum { VALIDATE_AUTO, VALIDATE_ALWAYS, VALIDATE_NEVER } Validation;
 
@@ -20,11 +22,12 @@ typedef struct {
 } Hardware;
 
 typedef struct {
-    uint32_t p, iteration;
+    uint32_t p, iteration, total;
+    TestKind kind;
     const Plan *plan; /* NULL for a residue that comes from a checkpoint. */
     double us_per_iteration;
     /* The rest is only set for a report. Speed and round-off are those since the last one. */
-    uint64_t res64;
+    Residue residue;
     double roundoff;
     uint64_t device_bytes;
 } Progress;
@@ -39,20 +42,35 @@ typedef struct {
 
 typedef struct {
     uint32_t p; /* A prime up to MAX_EXPONENT. */
+    Task task;
+    /* The task comes from a work file, and replaces the one in the checkpoints. If those are from
+     * an earlier assignment that is finished, the test starts over. */
+    bool is_assignment;
+    void (*update_aid)(Task *task, uint32_t p); /* Asked just before the result; may be NULL. */
     Hardware hardware;
     Observer observer;
-    bool (*should_stop)(void);
+    bool (*should_stop)(void); /* Asked several times a second, whatever the device does. */
+    bool polite;
+    int worker; /* For `llcl status`: its number in a queue, or -1. */
+    unsigned workers;
 
     const char *dir; /* NULL keeps nothing. */
+    const char *results_path;
     bool fresh;
     uint32_t shift;
     Validation validation;
     uint32_t last_iteration; /* Unless TEST_TO_THE_END, no result is recorded. */
     int64_t time_limit_us;   /* If set, the test also pauses after iterating for so long. */
     uint32_t report_every;   /* 0 picks round numbers some seconds apart. */
-    uint32_t save_every;     /* In iterations; 0 saves by time. */
+    /* Residues, by rising iteration, at which to report besides; or NULL. Unless all are needed,
+     * some are left out to keep the cost down. */
+    const GArray *references;
+    bool needs_all_references;
+    uint32_t save_every; /* In iterations; 0 saves by time. */
     int64_t save_interval_us, jacobi_interval_us, watchdog_us;
     uint32_t keep; /* Checkpoints. */
+    uint32_t proof_power;
+    uint64_t proof_bytes; /* For all the proofs in `dir`. */
     const char *user, *computer;
 } TestOptions;
 
@@ -65,7 +83,7 @@ typedef enum {
 
 typedef struct {
     TestEnd end;
-    Checkpoint *state; /* The furthest that can be trusted; NULL if the test never began. */
+    Checkpoint *state; /* The furthest that can be trusted, with a result if finished; or NULL. */
     GError *error;     /* What failed. Can come with any end: say, a finished test's result. */
     bool device_lost;  /* A new process might get further. */
     /* The thread that computes is still busy or stuck, and uses the options. End the process
@@ -80,4 +98,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestOutcome, test_outcome_clear)
 /* False where GMP is the default whatever the machine, so that OpenCL need not be started. */
 bool test_wants_device(uint32_t p, const Hardware *hardware);
 
-void test_notice(const TestOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define test_notice(options, ...) notify((options)->observer.notice, __VA_ARGS__)

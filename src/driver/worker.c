@@ -1,15 +1,17 @@
 #include "driver/worker.h"
 
-#include "driver/ll.h"
 #include "driver/recovery.h"
 #include "driver/schedule.h"
 #include "driver/stepper.h"
+
+/* Proof points that may wait in memory for a slow disk. */
+#define MAX_WAITING_POINTS 4
 
 /* What the supervisor has asked for. */
 typedef struct {
     bool stop;
     uint32_t verified;
-    Checkpoint *rewind;
+    Checkpoint *prove, *rewind;
     uint32_t failed_at;
     bool new_error;
 } Orders;
@@ -40,6 +42,8 @@ void worker_news_clear(WorkerNews *news)
     checkpoint_assign(&news->good, NULL);
     checkpoint_assign(&news->to_save, NULL);
     checkpoint_assign(&news->final, NULL);
+    g_clear_pointer(&news->points, g_ptr_array_unref);
+    g_clear_pointer(&news->reported, g_array_unref);
     g_clear_error(&news->error);
 }
 
@@ -50,11 +54,11 @@ static void announce_locked(Worker *worker)
 }
 
 /* Stamps a state that is not yet shared, and hands it over. */
-static void publish(Worker *worker, Checkpoint *state, bool save)
+static void publish(Worker *worker, Checkpoint *state, Due due)
 {
     state->errors = worker->recovery.errors;
     state->detour = worker->recovery.proven;
-    const bool is_final = state->iteration == ll_iterations(state->p);
+    const bool is_final = state->iteration == checkpoint_total(state);
     if (!is_final)
         checkpoint_assign(&worker->good, state);
 
@@ -63,9 +67,37 @@ static void publish(Worker *worker, Checkpoint *state, bool save)
     if (worker->orders.rewind)
         return;
     checkpoint_assign(is_final ? &worker->news.final : &worker->news.good, state);
-    if (save && !is_final)
+    if (due.save && !is_final)
         checkpoint_assign(&worker->news.to_save, state);
+    if (due.report) {
+        if (!worker->news.reported)
+            worker->news.reported = g_array_new(false, false, sizeof(Residue));
+        g_array_append_vals(worker->news.reported, (Residue[]){residue_of(state)}, 1);
+    }
     announce_locked(worker);
+}
+
+static bool publish_point(Worker *worker, GError **error)
+{
+    Checkpoint *point = stepper_glance(&worker->stepper, worker->good, error);
+    if (!point)
+        return false;
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
+    while (worker->news.points && worker->news.points->len >= MAX_WAITING_POINTS)
+        g_cond_wait(&worker->changed, &worker->lock);
+    if (!worker->news.points)
+        worker->news.points = g_ptr_array_new_with_free_func((GDestroyNotify)checkpoint_unref);
+    g_ptr_array_add(worker->news.points, point);
+    announce_locked(worker);
+    return true;
+}
+
+static bool beat(void *data)
+{
+    Worker *worker = data;
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
+    worker->news.heartbeat++;
+    return !worker->orders.stop;
 }
 
 /* Also beats the heart. With nothing to compute, waits until there is an order to act on. */
@@ -73,10 +105,13 @@ static Orders take_orders(Worker *worker)
 {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
     worker->news.heartbeat++;
-    while (worker->is_done && !worker->orders.stop && !worker->orders.rewind)
+    worker->news.iteration = MAX(worker->stepper.iteration, checkpoint_reach(worker->good));
+    worker->news.us_per_iteration = worker->schedule.pace.us_per_iteration;
+    while (worker->is_done && !worker->orders.stop && !worker->orders.rewind &&
+           !worker->orders.prove)
         g_cond_wait(&worker->changed, &worker->lock);
     const Orders orders = worker->orders;
-    worker->orders.rewind = NULL;
+    worker->orders.rewind = worker->orders.prove = NULL;
     worker->orders.new_error = false;
     return orders;
 }
@@ -90,8 +125,8 @@ static bool open_engine(Worker *worker, GError **error)
     if (!stepper_open(&worker->stepper, &worker->recovery.plan, worker->good, error))
         return false;
     worker->recovery.plan_has_run = true;
-    schedule_restart(&worker->schedule, worker->good->iteration);
-    worker->unreported = (Progress){.iteration = worker->good->iteration};
+    schedule_restart(&worker->schedule, worker->stepper.iteration);
+    worker->unreported = (Progress){.iteration = worker->stepper.iteration};
     worker->good_us = worker->unreported_us = g_get_monotonic_time();
     return true;
 }
@@ -102,6 +137,8 @@ static Progress progress_now(const Worker *worker)
     return (Progress){
         .p = worker->options->p,
         .iteration = iteration,
+        .total = worker->schedule.total,
+        .kind = worker->options->task.kind,
         .plan = &worker->recovery.plan,
         .us_per_iteration = (double)(g_get_monotonic_time() - worker->unreported_us) /
                             MAX(iteration - worker->unreported.iteration, 1U),
@@ -111,9 +148,9 @@ static Progress progress_now(const Worker *worker)
 static void report(Worker *worker, const Checkpoint *state)
 {
     Progress progress = progress_now(worker);
-    progress.res64 = mersenne_res64(state->residue);
+    progress.residue = residue_of(state);
     progress.roundoff = worker->unreported.roundoff;
-    progress.device_bytes = engine_device_bytes(worker->stepper.engine);
+    progress.device_bytes = engine_device_bytes(worker->stepper.calculator.engine);
     worker->unreported = (Progress){.iteration = state->iteration};
     worker->unreported_us = g_get_monotonic_time();
     if (worker->options->observer.report)
@@ -133,31 +170,52 @@ static bool keep_state(Worker *worker, Due due, uint32_t verified, GError **erro
     const bool recovered = recovery_note_progress(&worker->recovery, state->iteration, verified);
     if (due.report)
         report(worker, state);
-    publish(worker, state, due.save || recovered);
+    due.save |= recovered;
+    publish(worker, state, due);
     return true;
+}
+
+/* If this fails, the last good state stands. */
+static void put_away(Worker *worker)
+{
+    Stepper *stepper = &worker->stepper;
+    if (!stepper->calculator.engine || worker->is_done ||
+        stepper->iteration <= checkpoint_reach(worker->good))
+        return;
+    g_autoptr(Checkpoint) state = stepper_put_away(stepper, worker->good, NULL);
+    if (!state)
+        return;
+    state->elapsed_us += g_get_monotonic_time() - worker->good_us;
+    publish(worker, state, (Due){0});
 }
 
 /* One batch. Sets *ended if the run is over short of the test's end. */
 static bool step(Worker *worker, uint32_t verified, bool *ended, GError **error)
 {
     Stepper *stepper = &worker->stepper;
+    Schedule *schedule = &worker->schedule;
+    /* Work that was put away is checked before any is added. */
+    const bool is_overdue = worker->good->ahead.iteration;
     const uint32_t count =
-        schedule_next_stop(&worker->schedule, stepper->iteration) - stepper->iteration;
+        is_overdue ? 0 : schedule_next_stop(schedule, stepper->iteration) - stepper->iteration;
+    const uint32_t block = gerbicz_choose_block(schedule_until_read(schedule, stepper->iteration),
+                                                schedule->pace.us_per_iteration);
     const int64_t start_us = g_get_monotonic_time();
-    if (!stepper_run(stepper, count, error))
+    if (!stepper_run(stepper, count, block, error))
         return false;
     worker->recovery.roundoff = MAX(worker->recovery.roundoff, stepper->roundoff);
     worker->unreported.roundoff = MAX(worker->unreported.roundoff, stepper->roundoff);
 
-    const Due due = schedule_after_batch(&worker->schedule, stepper->iteration, count,
-                                         g_get_monotonic_time() - start_us);
-    if ((due.read || stepper->validator) && !keep_state(worker, due, verified, error))
+    const Due due = schedule_after_batch(schedule, stepper->iteration, count, start_us);
+    if ((due.proof_point && !publish_point(worker, error)) ||
+        ((due.read || is_overdue || stepper->validator) &&
+         !keep_state(worker, due, verified, error)))
         return false;
-    worker->is_done = stepper->iteration == ll_iterations(worker->options->p);
+    worker->is_done = stepper->iteration == schedule->total;
     *ended = due.end && !worker->is_done;
     if (worker->options->observer.progress) {
         Progress progress = progress_now(worker);
-        progress.us_per_iteration = worker->schedule.us_per_iteration;
+        progress.us_per_iteration = schedule->pace.us_per_iteration;
         worker->options->observer.progress(&progress);
     }
     return true;
@@ -173,9 +231,9 @@ static bool recover(Worker *worker, const GError *failure, uint32_t iteration, G
     stepper_close(&worker->stepper);
     const bool retries =
         !is_verdict && recovery_handle(recovery, failure, iteration, worker->stepper.roundoff);
-    /* Errors are on record before anything else can go wrong. */
+    /* Errors are on record before anything else can go wrong. Work ahead may be their cause. */
     g_autoptr(Checkpoint) stamped = checkpoint_copy(worker->good);
-    publish(worker, stamped, true);
+    publish(worker, stamped, (Due){.save = true});
 
     if (is_verdict || (!retries && error_is(failure, LLCL_ERROR_MEMORY)))
         return fail(error, (LlclError)failure->code, "by iteration %u, %s", iteration,
@@ -207,22 +265,38 @@ static bool rewind_to(Worker *worker, Orders orders, GError **error)
     return recover(worker, failure, orders.failed_at, error);
 }
 
+static void prove(Worker *worker, const Checkpoint *final)
+{
+    stepper_close(&worker->stepper);
+    ProofRecord record = {0};
+    if (!prover_finish(&record, worker->options, &worker->recovery.plan, final,
+                       (Pulse){beat, worker}))
+        return;
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
+    worker->news.proof = record;
+    worker->news.has_proved = true;
+    announce_locked(worker);
+}
+
 static bool iterate(Worker *worker, GError **error)
 {
     for (bool ended = false; !ended;) {
         const Orders orders = take_orders(worker);
+        g_autoptr(Checkpoint) final = orders.prove;
         if (orders.rewind && !rewind_to(worker, orders, error))
             return false;
-        const bool is_open = worker->stepper.engine;
         if (orders.stop) {
-            /* If this fails, the last good state stands. */
-            if (is_open && !worker->is_done && worker->stepper.iteration > worker->good->iteration)
-                keep_state(worker, (Due){.read = true}, orders.verified, NULL);
+            put_away(worker);
             return true;
         }
         g_autoptr(GError) failure = NULL;
-        if (!(is_open ? step(worker, orders.verified, &ended, &failure)
-                      : open_engine(worker, &failure)) &&
+        if (final)
+            prove(worker, final);
+        else if (worker->stepper.calculator.engine)
+            step(worker, orders.verified, &ended, &failure);
+        else
+            open_engine(worker, &failure);
+        if (failure && !error_is(failure, LLCL_ERROR_STOPPED) &&
             !recover(worker, failure, worker->stepper.iteration, error))
             return false;
     }
@@ -244,13 +318,14 @@ static void *run(void *data)
     return NULL;
 }
 
-Worker *worker_start(const TestOptions *options, Checkpoint *from)
+Worker *worker_start(const TestOptions *options, Checkpoint *from, unsigned proof_power)
 {
     Worker *worker = g_new0(Worker, 1);
     g_mutex_init(&worker->lock);
     g_cond_init(&worker->changed);
     worker->options = worker->stepper.options = options;
-    worker->schedule = schedule_new(options);
+    worker->stepper.calculator.pulse = (Pulse){beat, worker};
+    worker->schedule = schedule_new(options, proof_power);
     worker->good = checkpoint_ref(from);
     worker->news.good = checkpoint_ref(from);
     worker->thread = g_thread_new("worker", run, worker);
@@ -267,7 +342,11 @@ WorkerNews worker_poll(Worker *worker, int64_t timeout_us)
     const WorkerNews news = worker->news;
     checkpoint_ref(news.good);
     worker->news.to_save = worker->news.final = NULL;
+    worker->news.points = NULL;
+    worker->news.reported = NULL;
     worker->news.error = NULL;
+    if (news.points)
+        g_cond_broadcast(&worker->changed);
     return news;
 }
 
@@ -275,6 +354,13 @@ void worker_stop(Worker *worker)
 {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
     worker->orders.stop = true;
+    g_cond_broadcast(&worker->changed);
+}
+
+void worker_prove(Worker *worker, Checkpoint *final)
+{
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
+    checkpoint_assign(&worker->orders.prove, final);
     g_cond_broadcast(&worker->changed);
 }
 
@@ -295,6 +381,7 @@ void worker_rewind(Worker *worker, Checkpoint *state, uint32_t failed_at, bool n
     checkpoint_assign(&worker->news.good, state);
     checkpoint_assign(&worker->news.to_save, NULL);
     checkpoint_assign(&worker->news.final, NULL);
+    g_clear_pointer(&worker->news.reported, g_array_unref);
     g_cond_broadcast(&worker->changed);
 }
 
@@ -303,6 +390,7 @@ void worker_free(Worker *worker)
     g_thread_join(worker->thread);
     worker_news_clear(&worker->news);
     checkpoint_assign(&worker->orders.rewind, NULL);
+    checkpoint_assign(&worker->orders.prove, NULL);
     checkpoint_unref(worker->good);
     g_cond_clear(&worker->changed);
     g_mutex_clear(&worker->lock);

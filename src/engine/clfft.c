@@ -166,6 +166,8 @@ Engine *clfft_engine_new(const Plan *plan, unsigned n_registers, const char *cac
     engine->weigh = build(base, "weigh_words");
     engine->multiply = build(base, "multiply_spectra");
     engine->round = build(base, "round_words");
+    const int saved = opencl_mute();
     make_plan(engine);
+    opencl_unmute(saved);
     return transform_ready(base, error);
 }

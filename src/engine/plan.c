@@ -76,16 +76,31 @@ static uint64_t host_memory_bytes(void)
     return getrlimit(RLIMIT_AS, &limit) == 0 ? MIN(physical, limit.rlim_cur) : physical;
 }
 
+/* 5 for a register, 8 for transformed data, then the fused engine's mailbox or clFFT's copy. */
+static unsigned word_bytes(EngineKind engine, unsigned n_registers)
+{
+    return 5 * n_registers + 8 + (engine == ENGINE_FUSED ? 1 : 8);
+}
+
+uint32_t plan_largest_exponent(const GpuLimits *limits)
+{
+    const uint64_t words =
+        MIN(limits->memory_bytes / word_bytes(ENGINE_FUSED, 1), limits->buffer_bytes / 4);
+    uint32_t largest = 0;
+    for (uint32_t length = length_at_least(ENGINE_FUSED, 1); length && length <= words;
+         length = length_at_least(ENGINE_FUSED, length + 1))
+        largest = length_max_exponent(ENGINE_FUSED, length);
+    return MIN(largest, MAX_EXPONENT);
+}
+
 bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error)
 {
     /* GMP's squaring takes about 12 times a residue's size, and a test holds a few residues. */
     uint64_t host = (uint64_t)plan->p / 8 * (16 + n_registers);
     if (plan->engine != ENGINE_GMP) {
-        /* In bytes a word: 5 for a register, 8 for transformed data, then the fused engine's
-         * mailbox or clFFT's temporary copy. */
         const uint64_t words = plan->length;
         const bool fused = plan->engine == ENGINE_FUSED;
-        const uint64_t device = words * (5 * n_registers + 8 + (fused ? 1 : 8));
+        const uint64_t device = words * word_bytes(plan->engine, n_registers);
         const uint64_t buffer = words * (fused && plan->shape.halved ? 4 : 8);
         if (!check_fit(plan, device, plan->limits.memory_bytes, "of device memory", error) ||
             !check_fit(plan, buffer, plan->limits.buffer_bytes, "in one device buffer", error))

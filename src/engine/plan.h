@@ -30,6 +30,9 @@ bool plan_force(Plan *plan, uint32_t length, GError **error);
 /* Fails with LLCL_ERROR_MEMORY if the device or the host is too small for the plan. */
 bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error);
 
+/* About the largest exponent whose Lucas-Lehmer test the device has the memory for. */
+uint32_t plan_largest_exponent(const GpuLimits *limits);
+
 /* As in "fused, 72K words, on NVIDIA H200". */
 char *plan_describe(const Plan *plan);
 const char *plan_device_name(const Plan *plan);

@@ -5,14 +5,19 @@
 
 #define KIB 1024U
 
-/* The local memory of one NVIDIA multiprocessor, from the CUDA programming guide. The driver
- * reports 48 KiB, but a static array may take all of this less 1 KiB. */
+/* Less than this holds no test that needs a GPU. */
+#define LEAST_MEMORY_MIB 32U
+
+/* The local memory and the double-precision lanes of one NVIDIA multiprocessor, from the CUDA
+ * programming guide. The driver reports 48 KiB, but a static array may take all of this less 1 KiB.
+ * A size of 0 keeps what the driver reports. */
 static const struct {
-    uint32_t capability, local_kib;
+    uint32_t capability, local_kib, fp64_lanes;
 } nvidia_units[] = {
-    {70, 96},  {75, 64},  {80, 164},  {86, 100},  {87, 164},
-    {89, 100}, {90, 228}, {100, 228}, {120, 100},
+    {50, 0, 4},   {52, 0, 4},   {61, 0, 4},   {70, 96, 32},  {75, 64, 2},    {80, 164, 32},
+    {86, 100, 2}, {87, 164, 2}, {89, 100, 2}, {90, 228, 64}, {100, 228, 64}, {120, 100, 2},
 };
+#define MOST_SLOW_LANES 8
 
 /* Collects the first failure among the questions put to one device. */
 typedef struct {
@@ -81,6 +86,13 @@ static GpuLimits ask_limits(Query *query)
     };
 }
 
+static void note_fp64_lanes(Query *query, GpuDevice *device, uint32_t lanes)
+{
+    if (lanes <= MOST_SLOW_LANES)
+        device->slow_fp64_rate =
+            1e6 * ask_uint(query, CL_DEVICE_MAX_CLOCK_FREQUENCY) * device->portable.units * lanes;
+}
+
 static void add_nvidia_limits(Query *query, GpuDevice *device)
 {
     const uint32_t capability = ask_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
@@ -91,7 +103,10 @@ static void add_nvidia_limits(Query *query, GpuDevice *device)
         device->native.can_wait = true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(nvidia_units); i++) {
-        if (nvidia_units[i].capability == capability) {
+        if (nvidia_units[i].capability != capability)
+            continue;
+        note_fp64_lanes(query, device, nvidia_units[i].fp64_lanes);
+        if (nvidia_units[i].local_kib) {
             device->native.unit_local_bytes = nvidia_units[i].local_kib * KIB;
             device->native.local_bytes = device->native.unit_local_bytes - KIB;
             device->portable.unit_local_bytes = device->native.unit_local_bytes;
@@ -112,6 +127,10 @@ static char *find_problem(Query *query, const GpuDevice *device)
         return g_strdup("its driver marks it unavailable; stop the program that has it to itself");
     if (!has_compiler)
         return g_strdup("its driver has no OpenCL compiler; install the full driver");
+    if (device->portable.memory_bytes >> 20 < LEAST_MEMORY_MIB)
+        return g_strdup_printf("it has too little memory, under %u MiB; give it more in the "
+                               "firmware's settings, or use another device",
+                               LEAST_MEMORY_MIB);
     return NULL;
 }
 
@@ -123,7 +142,7 @@ static GpuDevice *describe_device(cl_device_id id, const char *platform)
     device->id = id;
     device->name = ask_text(&query, CL_DEVICE_NAME);
     device->driver = ask_text(&query, CL_DRIVER_VERSION);
-    device->platform = g_utf8_make_valid(platform, -1);
+    device->platform = g_strdup(platform);
     device->has_fp64 = strstr(extensions, "cl_khr_fp64");
     device->native = device->portable = ask_limits(&query);
     if (!device->portable.is_cpu)
@@ -131,6 +150,9 @@ static GpuDevice *describe_device(cl_device_id id, const char *platform)
     if (strstr(extensions, "cl_nv_device_attribute_query") &&
         strstr(extensions, "cl_nv_compiler_options"))
         add_nvidia_limits(&query, device);
+    /* AMD's RDNA cards; none has more lanes than this in one of the units that it reports. */
+    if (g_regex_match_simple("^gfx1[0-9]{3}", device->name, 0, 0))
+        note_fp64_lanes(&query, device, MOST_SLOW_LANES);
     device->problem = find_problem(&query, device);
     g_clear_error(&query.error);
     return device;
@@ -156,17 +178,13 @@ GPtrArray *gpu_list_devices(void)
 {
     enum { MOST = 64 };
     GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
-    cl_platform_id platforms[MOST];
-    cl_uint n_platforms = 0;
-    if (clGetPlatformIDs(MOST, platforms, &n_platforms) != CL_SUCCESS)
-        return devices;
-    for (cl_uint i = 0; i < MIN(n_platforms, MOST); i++) {
-        char name[KIB] = "";
+    g_autoptr(GPtrArray) platforms = opencl_list_platforms();
+    for (unsigned i = 0; i < platforms->len; i++) {
+        g_autofree char *name = opencl_platform_name(platforms->pdata[i]);
         cl_device_id ids[MOST];
         cl_uint n_ids = 0;
         /* A platform that is empty or broken must not hide the others. */
-        if (clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL) ||
-            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST, ids, &n_ids))
+        if (clGetDeviceIDs(platforms->pdata[i], CL_DEVICE_TYPE_ALL, MOST, ids, &n_ids))
             continue;
         for (cl_uint j = 0; j < MIN(n_ids, MOST); j++)
             g_ptr_array_add(devices, describe_device(ids[j], name));
@@ -177,8 +195,7 @@ GPtrArray *gpu_list_devices(void)
     return devices;
 }
 
-/* The first usable device of the kind, or failing that the first of the kind, or NULL. */
-static const GpuDevice *find_kind(const GPtrArray *devices, bool is_cpu)
+const GpuDevice *gpu_find_kind(const GPtrArray *devices, bool is_cpu)
 {
     const GpuDevice *found = NULL;
     for (unsigned i = 0; i < devices->len; i++) {
@@ -208,12 +225,17 @@ static const GpuDevice *find_named(const GPtrArray *devices, const char *text)
     return NULL;
 }
 
+bool gpu_is_found_by_address(const GPtrArray *devices, const GpuDevice *device)
+{
+    return device->pci && find_named(devices, device->pci) == device;
+}
+
 bool gpu_choose_device(const GPtrArray *devices, const char *text, const GpuDevice **device,
                        GError **error)
 {
-    const GpuDevice *gpu = find_kind(devices, false);
+    const GpuDevice *gpu = gpu_find_kind(devices, false);
     if (text ? g_ascii_strcasecmp(text, "cpu") == 0 : !gpu) {
-        const GpuDevice *cpu = find_kind(devices, true);
+        const GpuDevice *cpu = gpu_find_kind(devices, true);
         *device = cpu && !cpu->problem ? cpu : NULL;
         return true;
     }

@@ -22,13 +22,20 @@ typedef struct {
     char *pci;     /* As in 0000:65:00.0, or NULL. */
     char *problem; /* Why llcl cannot use it and what to do, or NULL. */
     bool has_fp64;
-    GpuLimits portable; /* What the device reports. */
-    GpuLimits native;   /* What its kind is known to offer. A kernel that relies on it may fail. */
-    void *id;           /* The cl_device_id. */
+    double slow_fp64_rate; /* Instructions a second, for a kind of card known to be slow at them. */
+    GpuLimits portable;    /* What the device reports. */
+    GpuLimits native; /* What its kind is known to offer. A kernel that relies on it may fail. */
+    void *id;         /* The cl_device_id. */
 } GpuDevice;
 
 /* The devices of all platforms, GPUs first. Empty where there is no OpenCL. */
 GPtrArray *gpu_list_devices(void);
+
+/* The first usable device of the kind, or failing that the first of the kind, or NULL. */
+const GpuDevice *gpu_find_kind(const GPtrArray *devices, bool is_cpu);
+
+/* Whether its PCI address names this device, and not the same card under another driver. */
+bool gpu_is_found_by_address(const GPtrArray *devices, const GpuDevice *device);
 
 /* The usable device that `text` names: an index, a PCI address or "cpu". With a NULL `text`, the
  * first usable GPU. Where the CPU is meant, or there is no GPU, *device is the CPU's OpenCL device

@@ -19,3 +19,14 @@ bool opencl_check(cl_int status, const char *call, GError **error);
 /* Builds `source`, or loads what an earlier build left in `cache_dir`, which may be NULL. */
 cl_program opencl_build(cl_context context, const GpuDevice *device, const char *source,
                         const char *options, const char *cache_dir, GError **error);
+
+/* The cl_platform_ids of all drivers that can be found. */
+GPtrArray *opencl_list_platforms(void);
+char *opencl_platform_name(cl_platform_id platform);
+
+/* The value of OCL_ICD_VENDORS, or NULL. */
+const char *opencl_vendors_setting(void);
+
+/* Put these around a call that compiles; the second takes what the first returned. */
+int opencl_mute(void);
+void opencl_unmute(int saved);

@@ -19,6 +19,14 @@ static char *entry_path(const GpuDevice *device, const char *source, const char 
     return g_build_filename(cache_dir, name, NULL);
 }
 
+static cl_int build(cl_program program, cl_device_id id, const char *options)
+{
+    const int saved = opencl_mute();
+    const cl_int status = clBuildProgram(program, 1, &id, options, NULL, NULL);
+    opencl_unmute(saved);
+    return status;
+}
+
 static cl_program load_entry(cl_context context, cl_device_id id, const char *path,
                              const char *options)
 {
@@ -36,7 +44,7 @@ static cl_program load_entry(cl_context context, cl_device_id id, const char *pa
     cl_program program = clCreateProgramWithBinary(context, 1, &id, &size, &binary, NULL, &status);
     if (status != CL_SUCCESS)
         return NULL;
-    if (clBuildProgram(program, 1, &id, options, NULL, NULL) == CL_SUCCESS)
+    if (build(program, id, options) == CL_SUCCESS)
         return program;
     clReleaseProgram(program);
     return NULL;
@@ -83,8 +91,7 @@ cl_program opencl_build(cl_context context, const GpuDevice *device, const char 
     if (!opencl_check(status, "clCreateProgramWithSource", error))
         return NULL;
     GError *failure = NULL;
-    if (!opencl_check(clBuildProgram(program, 1, &id, options, NULL, NULL), "clBuildProgram",
-                      &failure)) {
+    if (!opencl_check(build(program, id, options), "clBuildProgram", &failure)) {
         append_log(program, id, failure);
         g_propagate_error(error, failure);
         clReleaseProgram(program);

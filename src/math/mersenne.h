@@ -35,3 +35,16 @@ uint64_t mersenne_res64(mpz_srcptr x);
 
 /* The least prime factor of n >= 2. */
 uint32_t least_factor(uint32_t n);
+
+/* Exact, and much faster than least_factor. */
+bool is_prime(uint32_t n);
+
+/* x = x / 3, for a reduced x and an odd p. */
+void mersenne_divide_by_3(mpz_ptr x, uint32_t p);
+
+/* In files a residue is this many bytes, the least significant first. */
+size_t mersenne_bytes(uint32_t p);
+void mersenne_export(GByteArray *bytes, mpz_srcptr x, uint32_t p);
+
+/* Returns whether the value is reduced. */
+bool mersenne_import(mpz_ptr x, const void *bytes, uint32_t p);

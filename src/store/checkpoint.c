@@ -1,13 +1,16 @@
 #include "store/checkpoint.h"
 
+#include "base/file.h"
+
 #include <jansson.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 #include <zlib.h>
 
 #define MAGIC "llcl checkpoint "
 #define VERSION_LINE MAGIC "1\n"
-#define MAX_HEADER_BYTES 65536
+#define MAX_HEADER_BYTES 16384
 #define CRC_BYTES 4
 
 /* The header's numbers. */
@@ -19,19 +22,32 @@ static const struct {
     {"iteration", offsetof(Checkpoint, iteration)},
     {"shift", offsetof(Checkpoint, shift)},
     {"fft-length", offsetof(Checkpoint, length)},
+    {"squarings", offsetof(Checkpoint, task.squarings)},
+    {"residue-type", offsetof(Checkpoint, task.residue_type)},
+    {"imported-iteration", offsetof(Checkpoint, imported)},
+    {"ahead-iteration", offsetof(Checkpoint, ahead.iteration)},
+    {"ahead-block", offsetof(Checkpoint, ahead.block)},
     {"roundoff-errors", offsetof(Checkpoint, errors.roundoff)},
     {"jacobi-errors", offsetof(Checkpoint, errors.jacobi)},
+    {"gerbicz-errors", offsetof(Checkpoint, errors.gerbicz)},
     {"stuck-errors", offsetof(Checkpoint, errors.stuck)},
     {"device-errors", offsetof(Checkpoint, errors.device)},
     {"repeated-errors", offsetof(Checkpoint, errors.repeated)},
     {"detour-length", offsetof(Checkpoint, detour.min_length)},
 };
 
+uint32_t errors_unexplained(ErrorCounts errors)
+{
+    return errors.roundoff + errors.jacobi + errors.gerbicz + errors.stuck + errors.device -
+           errors.repeated;
+}
+
 Checkpoint *checkpoint_new(const Checkpoint *model)
 {
     Checkpoint *checkpoint = g_atomic_rc_box_new(Checkpoint);
     *checkpoint = *model;
-    mpz_init(checkpoint->residue);
+    checkpoint->ahead = (Ahead){0};
+    mpz_inits(checkpoint->residue, checkpoint->ahead.residue, checkpoint->ahead.product, NULL);
     checkpoint->result = g_strdup(model->result);
     return checkpoint;
 }
@@ -51,7 +67,7 @@ Checkpoint *checkpoint_ref(Checkpoint *checkpoint)
 static void clear(void *data)
 {
     Checkpoint *checkpoint = data;
-    mpz_clear(checkpoint->residue);
+    mpz_clears(checkpoint->residue, checkpoint->ahead.residue, checkpoint->ahead.product, NULL);
     g_free(checkpoint->result);
 }
 
@@ -68,14 +84,20 @@ void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint)
         checkpoint_unref(old);
 }
 
-static size_t residue_bytes(uint32_t p)
+uint32_t checkpoint_total(const Checkpoint *checkpoint)
 {
-    return ((size_t)p + 7) / 8;
+    return task_iterations(&checkpoint->task, checkpoint->p);
 }
 
-size_t checkpoint_max_bytes(uint32_t p)
+uint32_t checkpoint_reach(const Checkpoint *checkpoint)
 {
-    return MAX_HEADER_BYTES + residue_bytes(p) + CRC_BYTES;
+    return MAX(checkpoint->iteration, checkpoint->ahead.iteration);
+}
+
+/* By Fermat, p - 1 doublings bring a shift back. */
+uint32_t first_shift(uint32_t p, uint32_t iteration, uint32_t shift)
+{
+    return iteration ? mersenne_shift_after(shift, p - 1 - iteration % (p - 1), p) : shift;
 }
 
 static uint32_t stored_crc(const uint8_t *data, size_t size)
@@ -85,7 +107,9 @@ static uint32_t stored_crc(const uint8_t *data, size_t size)
 
 static char *encode_header(const Checkpoint *checkpoint)
 {
-    json_auto_t *header = json_pack("{ss}", "test", "LL");
+    const Task *task = &checkpoint->task;
+    json_auto_t *header = json_pack("{ss ss ss*}", "test", test_names[task->kind], "aid", task->aid,
+                                    "known-factors", task->factors);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(header, numbers[i].key,
                             json_integer(G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset)));
@@ -103,14 +127,41 @@ GBytes *checkpoint_encode(const Checkpoint *checkpoint)
 {
     g_autofree char *json = encode_header(checkpoint);
     g_autofree char *header = g_strconcat(VERSION_LINE, json, "\n", NULL);
-    const size_t start = strlen(header), end = start + residue_bytes(checkpoint->p);
-    /* Exporting whole limbs is much faster, and may run a few zeros past the end. */
-    uint8_t *data = g_malloc0(end + sizeof(mp_limb_t));
-    memcpy(data, header, start);
-    mpz_export(data + start, NULL, -1, sizeof(mp_limb_t), -1, 0, checkpoint->residue);
-    const uint32_t crc = stored_crc(data, end);
-    memcpy(data + end, &crc, CRC_BYTES);
-    return g_bytes_new_take(data, end + CRC_BYTES);
+    GByteArray *bytes = g_byte_array_new();
+    g_byte_array_append(bytes, (const uint8_t *)header, (guint)strlen(header));
+    mersenne_export(bytes, checkpoint->residue, checkpoint->p);
+    if (checkpoint->ahead.iteration) {
+        mersenne_export(bytes, checkpoint->ahead.residue, checkpoint->p);
+        mersenne_export(bytes, checkpoint->ahead.product, checkpoint->p);
+    }
+    const uint32_t crc = stored_crc(bytes->data, bytes->len);
+    return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const uint8_t *)&crc, CRC_BYTES));
+}
+
+static bool decode_task(Task *task, json_t *header)
+{
+    const char *test, *aid, *factors = NULL;
+    if (json_unpack(header, "{ss ss s?s}", "test", &test, "aid", &aid, "known-factors", &factors) ||
+        (*aid && !task_set_aid(task, aid)))
+        return false;
+    task->factors = g_intern_string(factors);
+    for (task->kind = 0; task->kind < N_TEST_KINDS; task->kind++)
+        if (g_str_equal(test, test_names[task->kind]))
+            return true;
+    return false;
+}
+
+static bool is_consistent(const Checkpoint *checkpoint)
+{
+    const uint32_t p = checkpoint->p, total = checkpoint_total(checkpoint);
+    const Ahead *ahead = &checkpoint->ahead;
+    const bool ahead_fits = checkpoint->task.kind != TEST_LL && ahead->block > 0 &&
+                            ahead->iteration > checkpoint->iteration && ahead->iteration <= total;
+    return p >= 2 && total <= p && checkpoint->shift < p && checkpoint->iteration <= total &&
+           checkpoint->elapsed_us >= 0 && checkpoint->elapsed_us < INT64_MAX / 2 &&
+           (!ahead->iteration || ahead_fits) &&
+           (checkpoint->iteration == total) == (checkpoint->result != NULL) &&
+           (checkpoint->result || !checkpoint->reported);
 }
 
 static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
@@ -122,12 +173,13 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
             return false;
         G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset) = (uint32_t)value;
     }
-    const char *test, *device, *result = NULL;
+    const char *device, *result = NULL;
     json_int_t elapsed_us;
     int portable, clfft, passed, reported;
-    if (json_unpack(header, "{ss ss sb sb sI sb s?s sb}", "test", &test, "detour-device", &device,
-                    "detour-portable", &portable, "detour-clfft", &clfft, "elapsed-us", &elapsed_us,
-                    "jacobi-passed", &passed, "result", &result, "reported", &reported) ||
+    if (!decode_task(&checkpoint->task, header) ||
+        json_unpack(header, "{ss sb sb sI sb s?s sb}", "detour-device", &device, "detour-portable",
+                    &portable, "detour-clfft", &clfft, "elapsed-us", &elapsed_us, "jacobi-passed",
+                    &passed, "result", &result, "reported", &reported) ||
         strlen(device) >= sizeof checkpoint->detour.device)
         return false;
     g_strlcpy(checkpoint->detour.device, device, sizeof checkpoint->detour.device);
@@ -138,10 +190,7 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
     checkpoint->result = g_strdup(result);
     checkpoint->reported = reported;
 
-    const uint32_t p = checkpoint->p;
-    return g_str_equal(test, "LL") && p >= 2 && checkpoint->shift < p && elapsed_us >= 0 &&
-           elapsed_us < INT64_MAX / 2 && checkpoint->iteration <= p - 2 &&
-           (checkpoint->iteration == p - 2) == (result != NULL) && (result || !reported);
+    return is_consistent(checkpoint);
 }
 
 static Checkpoint *refuse(GError **error, LlclError code, const char *reason)
@@ -167,11 +216,48 @@ Checkpoint *checkpoint_decode(GBytes *bytes, GError **error)
     const char *newline = memchr(header, '\n', (size_t)(end - header));
     g_autoptr(Checkpoint) checkpoint = checkpoint_new(&(Checkpoint){0});
     if (!newline || !decode_header(checkpoint, header, (size_t)(newline - header)) ||
-        (size_t)(end - newline - 1) != residue_bytes(checkpoint->p))
+        (size_t)(end - newline - 1) !=
+            (checkpoint->ahead.iteration ? 3 : 1) * mersenne_bytes(checkpoint->p))
         return refuse(error, LLCL_ERROR_DAMAGED, "its header is not valid");
-    mpz_import(checkpoint->residue, residue_bytes(checkpoint->p), -1, 1, 0, 0, newline + 1);
-    if (mpz_sizeinbase(checkpoint->residue, 2) > checkpoint->p ||
-        mpz_scan0(checkpoint->residue, 0) == checkpoint->p)
-        return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
+    mpz_ptr residues[] = {checkpoint->residue, checkpoint->ahead.residue,
+                          checkpoint->ahead.product};
+    const size_t step = mersenne_bytes(checkpoint->p);
+    for (size_t i = 0; newline + 1 + i * step < end; i++)
+        if (!mersenne_import(residues[i], newline + 1 + i * step, checkpoint->p))
+            return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
     return g_steal_pointer(&checkpoint);
+}
+
+Checkpoint *checkpoint_peek(const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return NULL;
+    char line[MAX_HEADER_BYTES];
+    g_autoptr(Checkpoint) checkpoint = checkpoint_new(&(Checkpoint){0});
+    const bool is_valid = fgets(line, sizeof line, file) && g_str_equal(line, VERSION_LINE) &&
+                          fgets(line, sizeof line, file) &&
+                          decode_header(checkpoint, line, strlen(line));
+    (void)fclose(file);
+    return is_valid ? g_steal_pointer(&checkpoint) : NULL;
+}
+
+bool checkpoint_write(const Checkpoint *checkpoint, const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = checkpoint_encode(checkpoint);
+    return file_replace(path, bytes, error);
+}
+
+Checkpoint *checkpoint_read(const char *path, uint32_t p, GError **error)
+{
+    g_autoptr(GBytes) bytes = file_read(path, MAX_HEADER_BYTES + 3 * mersenne_bytes(p), error);
+    if (!bytes)
+        return NULL;
+    g_autoptr(Checkpoint) checkpoint = checkpoint_decode(bytes, error);
+    if (checkpoint && checkpoint->p == p)
+        return g_steal_pointer(&checkpoint);
+    if (checkpoint)
+        fail(error, LLCL_ERROR_DAMAGED, "it is for M%u", checkpoint->p);
+    g_prefix_error(error, "%s cannot be used: ", path);
+    return NULL;
 }

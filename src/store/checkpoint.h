@@ -3,14 +3,18 @@
 
 #include "base/error.h"
 #include "math/mersenne.h"
+#include "store/task.h"
 
 /* Every error that a test has met and undone. */
 typedef struct {
-    uint32_t roundoff, jacobi;
+    uint32_t roundoff, jacobi, gerbicz;
     uint32_t stuck;    /* A residue that the sequence cannot leave. */
     uint32_t device;   /* Any other failed check or call. */
     uint32_t repeated; /* Those of the above that a change of plan cured, so no hardware fault. */
 } ErrorCounts;
+
+/* Those that point to the hardware. */
+uint32_t errors_unexplained(ErrorCounts errors);
 
 /* How errors that repeated have changed the plan. It holds only for the device named. */
 typedef struct {
@@ -19,12 +23,23 @@ typedef struct {
     bool portable, clfft;
 } Detour;
 
+/* Work past a state that the Gerbicz check has yet to cover, and what that check needs. */
+typedef struct {
+    uint32_t iteration; /* 0 if there is none. */
+    uint32_t block;
+    mpz_t residue, product;
+} Ahead;
+
 /* Shared between threads by reference count, and never changed once it is shared. */
 typedef struct {
-    uint32_t p, iteration;
-    uint32_t shift;  /* At this iteration. */
-    mpz_t residue;   /* Reduced and unshifted. */
-    uint32_t length; /* Of the transform that computed it, or 0. */
+    uint32_t p;
+    Task task;
+    uint32_t iteration;
+    uint32_t shift;    /* At this iteration. */
+    mpz_t residue;     /* Reduced and unshifted. */
+    uint32_t length;   /* Of the transform that computed it, or 0. */
+    uint32_t imported; /* The iterations that another program computed. */
+    Ahead ahead;
     int64_t elapsed_us;
     ErrorCounts errors;
     Detour detour;
@@ -33,7 +48,7 @@ typedef struct {
     bool reported; /* That line has been appended. */
 } Checkpoint;
 
-/* A copy of `model` in all but the residue, which is zero. */
+/* A copy of `model` in all but the residue, which is zero. Neither copies the work ahead. */
 Checkpoint *checkpoint_new(const Checkpoint *model);
 Checkpoint *checkpoint_copy(const Checkpoint *checkpoint);
 Checkpoint *checkpoint_ref(Checkpoint *checkpoint);
@@ -43,8 +58,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkpoint, checkpoint_unref)
 /* Makes *slot refer to `checkpoint`. Either may be NULL. */
 void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint);
 
-size_t checkpoint_max_bytes(uint32_t p);
+/* The iterations of the whole test. */
+uint32_t checkpoint_total(const Checkpoint *checkpoint);
+
+/* The iteration that the test goes on from. */
+uint32_t checkpoint_reach(const Checkpoint *checkpoint);
+
+/* The shift that a test began with, given its shift at an iteration. */
+uint32_t first_shift(uint32_t p, uint32_t iteration, uint32_t shift);
+
 GBytes *checkpoint_encode(const Checkpoint *checkpoint);
 
 /* Fails with LLCL_ERROR_USAGE for a sound file of a later version, else with LLCL_ERROR_DAMAGED. */
 Checkpoint *checkpoint_decode(GBytes *bytes, GError **error);
+
+/* Only the header of a file, unchecked and with no residue: enough to show where a test stands. */
+Checkpoint *checkpoint_peek(const char *path);
+
+bool checkpoint_write(const Checkpoint *checkpoint, const char *path, GError **error);
+
+/* Also fails with LLCL_ERROR_DAMAGED unless it is for this exponent. */
+Checkpoint *checkpoint_read(const char *path, uint32_t p, GError **error);

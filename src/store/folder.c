@@ -1,107 +1,76 @@
 #include "store/folder.h"
 
+#include "base/claim.h"
 #include "base/file.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
-
-#define SUFFIX ".ckpt"
-#define PREFIX "ll-"
 
 struct Folder {
     char *path;
     uint32_t p;
+    TestKind kind;
     int lock; /* The system drops it when the process ends, however that happens. */
     NoticeFunction notice;
 };
 
+static const char *const prefixes[N_TEST_KINDS] = {"ll", "prp", "cert"};
+
+char *folder_name(const char *dir, uint32_t p)
+{
+    g_autofree char *name = g_strdup_printf("llcl-%u", p);
+    return g_build_filename(dir, name, NULL);
+}
+
+char *folder_file(const char *path, TestKind kind, const char *name)
+{
+    return g_strdup_printf("%s/%s-%s", path, prefixes[kind], name);
+}
+
 static char *checkpoint_path(const Folder *folder, uint32_t iteration)
 {
-    return g_strdup_printf("%s/" PREFIX "%010u" SUFFIX, folder->path, iteration);
+    g_autofree char *name = g_strdup_printf("%010u.ckpt", iteration);
+    return folder_file(folder->path, folder->kind, name);
 }
 
-/* Names hold the iteration in ten digits, so they sort as it does. */
-static int is_checkpoint(const struct dirent *entry)
-{
-    return g_regex_match_simple("^" PREFIX "[0-3][0-9]{9}\\" SUFFIX "\\z", entry->d_name,
-                                G_REGEX_RAW, 0);
-}
-
-static int is_leftover(const struct dirent *entry)
-{
-    return file_is_leftover(entry->d_name, SUFFIX);
-}
-
-/* The names that pass the filter, in order. */
-static GPtrArray *list_names(const Folder *folder, int (*filter)(const struct dirent *),
-                             GError **error)
-{
-    struct dirent **entries;
-    const int count = scandir(folder->path, &entries, filter, alphasort);
-    if (count < 0) {
-        file_fail(error, "list", folder->path);
-        return NULL;
-    }
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < count; i++) {
-        g_ptr_array_add(names, g_strdup(entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    return names;
-}
-
-/* The iterations of the checkpoints, as uint32_t, from the earliest. */
+/* The iterations of the checkpoints, as uint32_t, from the earliest: names sort as they do. */
 static GArray *list_iterations(const Folder *folder, GError **error)
 {
-    g_autoptr(GPtrArray) names = list_names(folder, is_checkpoint, error);
+    g_autofree char *pattern = g_strconcat(prefixes[folder->kind], "-[0-3][0-9]{9}\\.ckpt", NULL);
+    g_autoptr(GPtrArray) names = file_list(folder->path, pattern, error);
     if (!names)
         return NULL;
     GArray *iterations = g_array_new(false, false, sizeof(uint32_t));
     for (unsigned i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        const uint32_t iteration = (uint32_t)g_ascii_strtoull(name + strlen(PREFIX), NULL, 10);
+        const uint32_t iteration =
+            (uint32_t)g_ascii_strtoull(strchr(names->pdata[i], '-') + 1, NULL, 10);
         g_array_append_val(iterations, iteration);
     }
     return iterations;
 }
 
-static bool take_lock(Folder *folder, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder->path, "lock", NULL);
-    if (g_mkdir_with_parents(folder->path, 0777) != 0)
-        return file_fail(error, "create", folder->path);
-    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (folder->lock < 0)
-        return file_fail(error, "create", path);
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    return errno == EWOULDBLOCK
-               ? fail(error, LLCL_ERROR_FILE, "another llcl is already testing M%u in %s",
-                      folder->p, folder->path)
-               : file_fail(error, "lock", path);
-}
-
-Folder *folder_open(const char *dir, uint32_t p, NoticeFunction notice, GError **error)
+Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction notice,
+                    GError **error)
 {
     Folder *folder = g_new(Folder, 1);
-    g_autofree char *name = g_strdup_printf("llcl-%u", p);
-    *folder = (Folder){g_build_filename(dir, name, NULL), p, -1, notice};
-    if (!take_lock(folder, error)) {
-        folder_close(folder);
-        return NULL;
+    *folder = (Folder){folder_name(dir, p), p, kind, -1, notice};
+    g_autofree char *lock_path = g_build_filename(folder->path, "lock", NULL);
+    g_autoptr(GError) failure = NULL;
+    if (g_mkdir_with_parents(folder->path, 0777) != 0)
+        file_fail(&failure, "create", folder->path);
+    else
+        folder->lock = claim_take(lock_path, &failure);
+    if (!failure) {
+        file_remove_matching(folder->path, ".*\\.ckpt" FILE_TEMPORARY_SUFFIX);
+        return folder;
     }
-    g_autoptr(GPtrArray) leftovers = list_names(folder, is_leftover, NULL);
-    for (unsigned i = 0; leftovers && i < leftovers->len; i++) {
-        g_autofree char *path = g_build_filename(folder->path, leftovers->pdata[i], NULL);
-        unlink(path);
-    }
-    return folder;
+    if (error_is(failure, LLCL_ERROR_BUSY))
+        fail(error, LLCL_ERROR_BUSY, "another llcl is already testing M%u in %s", p, folder->path);
+    else
+        g_propagate_error(error, g_steal_pointer(&failure));
+    folder_close(folder);
+    return NULL;
 }
 
 void folder_close(Folder *folder)
@@ -133,16 +102,12 @@ static char *rename_aside(const char *path, const char *reason, GError **error)
 static Checkpoint *read_checkpoint(const Folder *folder, uint32_t iteration, GError **error)
 {
     g_autofree char *path = checkpoint_path(folder, iteration);
-    g_autoptr(GBytes) bytes = file_read(path, checkpoint_max_bytes(folder->p), error);
-    if (!bytes)
-        return NULL;
-    g_autoptr(Checkpoint) checkpoint = checkpoint_decode(bytes, error);
-    if (checkpoint && checkpoint->p == folder->p && checkpoint->iteration == iteration)
+    g_autoptr(Checkpoint) checkpoint = checkpoint_read(path, folder->p, error);
+    if (!checkpoint ||
+        (checkpoint->iteration == iteration && checkpoint->task.kind == folder->kind))
         return g_steal_pointer(&checkpoint);
-    if (checkpoint)
-        fail(error, LLCL_ERROR_DAMAGED, "it is for iteration %u of M%u", checkpoint->iteration,
-             checkpoint->p);
-    g_prefix_error(error, "%s cannot be used: ", path);
+    fail(error, LLCL_ERROR_DAMAGED, "%s cannot be used: it is for iteration %u of the %s test",
+         path, checkpoint->iteration, test_names[checkpoint->task.kind]);
     return NULL;
 }
 
@@ -162,8 +127,7 @@ static bool read_or_set_aside(Folder *folder, uint32_t iteration, Checkpoint **c
     g_autofree char *aside = rename_aside(path, "damaged", error);
     if (!aside)
         return false;
-    g_autofree char *message = g_strdup_printf("%s; it is now %s", failure->message, aside);
-    folder->notice(message);
+    notify(folder->notice, "%s; it is now %s", failure->message, aside);
     return true;
 }
 
@@ -174,7 +138,8 @@ bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoin
     for (unsigned i = iterations ? iterations->len : 0; i-- > 0 && !*checkpoint;) {
         const uint32_t iteration = g_array_index(iterations, uint32_t, i);
         /* A name past the end of the test is foreign, and must not pass for progress. */
-        if ((iteration <= last_iteration || iteration > folder->p - 2) &&
+        if ((iteration <= last_iteration ||
+             iteration > folder->p - (folder->kind == TEST_LL ? 2 : 0)) &&
             !read_or_set_aside(folder, iteration, checkpoint, error))
             return false;
     }
@@ -213,10 +178,8 @@ static void prune(Folder *folder, unsigned keep)
 bool folder_save(Folder *folder, const Checkpoint *checkpoint, unsigned keep, GError **error)
 {
     g_autofree char *path = checkpoint_path(folder, checkpoint->iteration);
-    g_autoptr(GBytes) bytes = checkpoint_encode(checkpoint);
-    if (!file_replace(path, bytes, error))
+    if (!checkpoint_write(checkpoint, path, error))
         return false;
-    g_clear_pointer(&bytes, g_bytes_unref);
     prune(folder, keep);
     return true;
 }
@@ -234,4 +197,60 @@ bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reas
             return false;
     }
     return iterations;
+}
+
+void folder_post(Folder *folder, const char *text)
+{
+    claim_post(folder->lock, text);
+}
+
+char *folder_read_post(const char *dir, uint32_t p)
+{
+    g_autofree char *name = folder_name(dir, p), *path = g_build_filename(name, "lock", NULL);
+    return claim_read(path);
+}
+
+Checkpoint *folder_peek(const char *dir, uint32_t p, TestKind kind, bool whole)
+{
+    g_autofree char *name = folder_name(dir, p);
+    const Folder folder = {.path = name, .p = p, .kind = kind};
+    g_autoptr(GArray) iterations = list_iterations(&folder, NULL);
+    for (unsigned i = iterations ? iterations->len : 0; i-- > 0;) {
+        g_autofree char *path = checkpoint_path(&folder, g_array_index(iterations, uint32_t, i));
+        g_autoptr(Checkpoint) checkpoint =
+            whole ? checkpoint_read(path, p, NULL) : checkpoint_peek(path);
+        if (checkpoint && checkpoint->p == p && checkpoint->task.kind == kind)
+            return g_steal_pointer(&checkpoint);
+    }
+    return NULL;
+}
+
+bool folder_mark_queued(Folder *folder, GError **error)
+{
+    g_autofree char *path = folder_file(folder->path, folder->kind, "queued");
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    return file_append(path, nothing, true, error);
+}
+
+bool folder_is_queued(const Folder *folder)
+{
+    g_autofree char *path = folder_file(folder->path, folder->kind, "queued");
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+void folder_unmark_queued(const char *dir, uint32_t p, TestKind kind)
+{
+    g_autofree char *name = folder_name(dir, p), *path = folder_file(name, kind, "queued");
+    unlink(path);
+}
+
+GArray *folder_list(const char *dir)
+{
+    GArray *exponents = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GPtrArray) names = file_list(dir, "llcl-[1-9][0-9]{0,9}", NULL);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        const uint32_t p = (uint32_t)g_ascii_strtoull(strchr(names->pdata[i], '-') + 1, NULL, 10);
+        g_array_append_val(exponents, p);
+    }
+    return exponents;
 }

@@ -6,11 +6,15 @@
 
 typedef struct Folder Folder;
 
-/* Tells the user of something that was worked around. */
-typedef void (*NoticeFunction)(const char *message);
+char *folder_name(const char *dir, uint32_t p);
 
-/* Creates and locks the folder. */
-Folder *folder_open(const char *dir, uint32_t p, NoticeFunction notice, GError **error);
+/* A file of one kind of test in the folder at `path`: ll-<name>, prp-<name> or cert-<name>. */
+char *folder_file(const char *path, TestKind kind, const char *name);
+
+/* Creates and locks the folder, to use the checkpoints of that kind. Fails with LLCL_ERROR_BUSY if
+ * another process has it. */
+Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction notice,
+                    GError **error);
 void folder_close(Folder *folder);
 
 const char *folder_path(const Folder *folder);
@@ -27,3 +31,20 @@ bool folder_save(Folder *folder, const Checkpoint *checkpoint, unsigned keep, GE
 
 /* Renames the checkpoints from `first_iteration` on, so that they end in `.<reason>-<number>`. */
 bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reason, GError **error);
+
+/* Leaves a short text for folder_read_post. It is not synced, and a failure is ignored. */
+void folder_post(Folder *folder, const char *text);
+
+/* These two look without locking. The first returns NULL unless a process has the folder now; the
+ * second gives the furthest checkpoint, whole or as checkpoint_peek does. */
+char *folder_read_post(const char *dir, uint32_t p);
+Checkpoint *folder_peek(const char *dir, uint32_t p, TestKind kind, bool whole);
+
+/* A finished assignment is marked until its line has left the work file. So a line for a finished
+ * test is an old one if the mark is there, and otherwise new. */
+bool folder_mark_queued(Folder *folder, GError **error);
+bool folder_is_queued(const Folder *folder);
+void folder_unmark_queued(const char *dir, uint32_t p, TestKind kind);
+
+/* The exponents, as uint32_t, that have a folder in `dir`. */
+GArray *folder_list(const char *dir);

@@ -1,91 +1,140 @@
 #include "store/result.h"
 
 #include "base/file.h"
+#include "base/text.h"
+#include "math/proof_layout.h"
+#include "store/lock.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 /* Prime95's saturating counters. */
 static uint32_t error_code(ErrorCounts errors)
 {
     return MIN(errors.jacobi, 15U) << 4 | MIN(errors.roundoff, 63U) << 8 |
            MIN(errors.stuck, 1U) << 14 | MIN(errors.device, 15U) << 16 |
-           MIN(errors.repeated, 63U) << 24;
+           MIN(errors.gerbicz, 15U) << 20 | MIN(errors.repeated, 63U) << 24;
 }
 
-char *result_format(const Checkpoint *final, const char *user, const char *computer)
+/* The low bytes of a number, the most significant first. */
+static json_t *hex_string(mpz_srcptr number, unsigned bytes)
+{
+    g_autoptr(GString) hex = g_string_new(NULL);
+    for (unsigned i = bytes; i-- > 0;)
+        g_string_append_printf(hex, "%02X", (uint8_t)(mpz_getlimbn(number, i / 8) >> i % 8 * 8));
+    return json_string(hex->str);
+}
+
+static json_t *factor_list(const char *factors)
+{
+    g_auto(GStrv) items = g_strsplit(factors, ",", 0);
+    json_t *list = json_array();
+    for (char **item = items; *item; item++)
+        json_array_append_new(list, json_string(*item));
+    return list;
+}
+
+static json_t *prp_keys(const Task *task, const Finding *finding)
+{
+    json_t *proof = finding->proof_power
+                        ? json_pack("{si si si ss}", "version", 2, "power", finding->proof_power,
+                                    "hashsize", 64, "md5", finding->proof_md5)
+                        : NULL;
+    return json_pack("{si so so* so*}", "residue-type", MAX(task->residue_type, 1U), "res2048",
+                     hex_string(finding->residue, 256), "known-factors",
+                     task->factors ? factor_list(task->factors) : NULL, "proof", proof);
+}
+
+static json_t *outcome_keys(const Checkpoint *final, const Finding *finding)
+{
+    const TestKind kind = final->task.kind;
+    if (kind == TEST_CERT) {
+        const ProofHash hash = proof_hash(NULL, final->residue, final->p);
+        g_auto(Number) number;
+        mpz_init(number);
+        mersenne_import(number, hash.bytes, 8 * sizeof hash.bytes);
+        return json_pack("{ss sI so sI}", "worktype", "Cert", "exponent", (json_int_t) final->p,
+                         "sha3-hash", hex_string(number, sizeof hash.bytes), "squarings",
+                         (json_int_t) final->task.squarings);
+    }
+    json_t *keys = json_pack("{ss sI ss so}", "status", finding->is_prime ? "P" : "C", "exponent",
+                             (json_int_t) final->p, "worktype", kind == TEST_LL ? "LL" : "PRP-3",
+                             "res64", hex_string(finding->residue, 8));
+    if (kind == TEST_PRP)
+        json_object_update_new(keys, prp_keys(&final->task, finding));
+    return keys;
+}
+
+static json_t *unless_zero(uint32_t value)
+{
+    return value ? json_integer(value) : NULL;
+}
+
+char *result_format(const Checkpoint *final, const Finding *finding)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *timestamp = g_date_time_format(now, "%Y-%m-%d %H:%M:%S");
-    g_autofree char *res64 = g_strdup_printf("%016" PRIX64, mersenne_res64(final->residue));
     g_autofree char *code = g_strdup_printf("%08X", error_code(final->errors));
-    json_auto_t *result = json_pack(
-        "{ss sI ss ss so* sI ss s{sI sI} s{ss ss} ss ss* ss*}", "status",
-        mpz_sgn(final->residue) ? "C" : "P", "exponent", (json_int_t) final->p, "worktype", "LL",
-        "res64", res64, "fft-length", final->length ? json_integer(final->length) : NULL,
-        "shift-count", (json_int_t) final->shift, "error-code", code, "errors", "Roundoff",
-        (json_int_t) final->errors.roundoff, "Jacobi", (json_int_t) final->errors.jacobi, "program",
-        "name", "llcl", "version", LLCL_VERSION, "timestamp", timestamp, "user", user, "computer",
-        computer);
-    return json_dumps(result, 0);
+    const bool is_ll = final->task.kind == TEST_LL;
+    json_auto_t *result = outcome_keys(final, finding);
+    json_object_update_new(
+        result,
+        json_pack("{so* sI ss s{sI sI} so* s{ss ss} ss ss* ss* ss*}", "fft-length",
+                  unless_zero(final->length), "shift-count", (json_int_t) final->shift,
+                  "error-code", code, "errors", "Roundoff", (json_int_t) final->errors.roundoff,
+                  is_ll ? "Jacobi" : "gerbicz",
+                  (json_int_t)(is_ll ? final->errors.jacobi : final->errors.gerbicz),
+                  "imported-iteration", unless_zero(final->imported), "program", "name", "llcl",
+                  "version", LLCL_VERSION, "timestamp", timestamp, "user", finding->user,
+                  "computer", finding->computer, "aid", *final->task.aid ? final->task.aid : NULL));
+    return json_dumps(result, JSON_ENSURE_ASCII);
+}
+
+char *result_field(const char *line, const char *key)
+{
+    json_auto_t *result = json_loads(line, 0, NULL);
+    const char *text = json_string_value(json_object_get(result, key));
+    return g_strdup(text ? text : "");
+}
+
+bool result_is_prime(const char *line)
+{
+    g_autofree char *status = result_field(line, "status");
+    return g_str_equal(status, "P");
+}
+
+unsigned result_proof_power(const char *line)
+{
+    json_auto_t *result = json_loads(line, 0, NULL);
+    return (unsigned)json_integer_value(json_object_get(json_object_get(result, "proof"), "power"));
 }
 
 /* What must be appended for the file to hold the line: nothing, the rest of it where a crash cut it
  * short, or all of it on a line of its own. */
-static char *missing_text(const char *contents, size_t size, const char *line)
+static GString *missing_text(const Text *text, const char *line)
 {
+    const char *contents = text->string->str;
+    const size_t size = text->string->len;
     const char *newline = memrchr(contents, '\n', size);
     const char *tail = newline ? newline + 1 : contents;
     const size_t tail_size = size - (size_t)(tail - contents);
+    GString *missing = g_string_new(NULL);
     if (tail_size && tail_size <= strlen(line) && memcmp(tail, line, tail_size) == 0)
-        return g_strconcat(line + tail_size, "\n", NULL);
-    if (memmem(contents, size, line, strlen(line)))
-        return g_strdup("");
-    return g_strconcat(tail_size ? "\n" : "", line, "\n", NULL);
+        g_string_printf(missing, "%s%s", line + tail_size, text->newline);
+    else if (!memmem(contents, size, line, strlen(line)))
+        g_string_printf(missing, "%s%s%s", text_is_open(text) ? text->newline : "", line,
+                        text->newline);
+    return missing;
 }
 
-static bool append_locked(int file, const char *path, const char *line, GError **error)
+/* AutoPrimeNet watches the file itself, so it is never replaced. */
+bool result_append(const char *path, const char *line, GError **error)
 {
-    g_autoptr(GBytes) bytes = file_read(path, G_MAXSSIZE, error);
-    if (!bytes)
+    g_autoptr(Lock) lock = lock_try(path, error);
+    g_autoptr(Text) text = lock ? text_read_optional(path, G_MAXSSIZE, error) : NULL;
+    if (!text)
         return false;
-    size_t size;
-    const char *contents = g_bytes_get_data(bytes, &size);
-    g_autofree char *text = missing_text(contents, size, line);
-    for (const char *rest = text; *rest;) {
-        const ssize_t written = write(file, rest, strlen(rest));
-        if (written < 0)
-            return file_fail(error, "write to", path);
-        rest += written;
-    }
-    return fsync(file) == 0 || file_fail(error, "sync", path);
-}
-
-/* A new file is durable only once its folder is. */
-static bool sync_folder(const char *dir, GError **error)
-{
-    const int folder = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const bool synced =
-        (folder >= 0 && (fsync(folder) == 0 || errno == EINVAL)) || file_fail(error, "sync", dir);
-    if (folder >= 0)
-        close(folder);
-    return synced;
-}
-
-bool result_append(const char *dir, const char *line, GError **error)
-{
-    g_autofree char *path = g_build_filename(dir, "results.txt", NULL);
-    const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0)
-        return file_fail(error, "open", path);
-    /* Tests of other exponents may share the file. */
-    const bool appended = (flock(file, LOCK_EX) == 0 || file_fail(error, "lock", path)) &&
-                          append_locked(file, path, line, error);
-    close(file);
-    return appended && sync_folder(dir, error);
+    g_autoptr(GString) missing = missing_text(text, line);
+    g_autoptr(GBytes) bytes = text_encode(text, missing, error);
+    return bytes && file_append(path, bytes, true, error);
 }

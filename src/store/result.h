@@ -1,10 +1,25 @@
-/* Results, as PrimeNet's JSON lines in results.txt. */
+/* Results, as PrimeNet's JSON lines. */
 #pragma once
 
 #include "store/checkpoint.h"
 
-/* The line, with no newline, for a test's final state. `user` and `computer` may be NULL. */
-char *result_format(const Checkpoint *final, const char *user, const char *computer);
+/* What a result says besides what the final state holds. */
+typedef struct {
+    bool is_prime;
+    mpz_srcptr residue;   /* The one to report, which for a PRP test depends on its type. */
+    unsigned proof_power; /* 0 if there is no proof. */
+    const char *proof_md5;
+    const char *user, *computer; /* May be NULL. */
+} Finding;
 
-/* Appends the line durably, unless it is already there; so after a crash, just call this again. */
-bool result_append(const char *dir, const char *line, GError **error);
+/* The line, in ASCII and with no newline. */
+char *result_format(const Checkpoint *final, const Finding *finding);
+
+/* The text under a key of such a line, or "". */
+char *result_field(const char *line, const char *key);
+bool result_is_prime(const char *line);
+unsigned result_proof_power(const char *line);
+
+/* Appends the line durably under the file's lock, unless it is already there; so after a crash,
+ * just call this again. Fails with LLCL_ERROR_BUSY where another has the lock. */
+bool result_append(const char *path, const char *line, GError **error);

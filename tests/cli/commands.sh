@@ -59,7 +59,7 @@ test_bad_usage() {
 }
 
 test_help_and_version() {
-    for command in '' bench devices selftest; do
+    for command in '' run add status crosscheck import verify bench devices selftest; do
         expect 0 llcl $command --help
         has out '^Usage'
         expect 0 llcl $command --version

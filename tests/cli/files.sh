@@ -53,8 +53,8 @@ test_a_save_is_durable_before_an_old_one_goes() {
     expect 0 llcl 9973 --iters 1000
     expect 0 llcl 9973 --iters 2000
     expect 0 llcl 9973 --iters 3000
-    expect 0 traced -y -e trace=write,fsync,rename,unlink llcl 9973 --iters 4000 --keep 1
-    grep -e ll-0000004000 -e 'llcl-9973>' -e unlink trace | cut -d '(' -f 1 | xargs |
+    expect 0 traced -y -s 0 -e trace=write,fsync,rename,unlink llcl 9973 --iters 4000 --keep 1
+    grep -e ll-0000004000 -e 'llcl-9973>' -e 'unlink(' trace | cut -d '(' -f 1 | xargs |
         has - 'write fsync rename fsync unlink'
     (($(stat -c %s llcl-9973/ll-0000004000.ckpt) < 9973 / 8 + 1000))
 }
@@ -63,7 +63,7 @@ test_a_full_disk_keeps_the_old_saves() {
     expect 0 llcl 86243 --iters 100
     expect 4 traced -e inject=fsync:error=ENOSPC llcl 86243 --iters 2000 -c 500
     has err 'warning: cannot save.*No space'
-    same "$(ls llcl-86243)" $'ll-0000000100.ckpt\nlock'
+    same "$(ls llcl-86243)" $'ll-0000000100.ckpt\nll-residues.txt\nlock'
     expect 0 traced -e inject=fsync:error=ENOSPC:when=1..2 llcl 86243 --iters 5000 -c 500
     has err 'saving works again'
 }
@@ -81,6 +81,22 @@ test_a_result_that_cannot_be_written_is_kept() {
 
 test_kill_campaign() {
     "$source_root/scripts/kill-campaign" llcl 20
+}
+
+test_a_held_results_lock_is_waited_for() {
+    touch results.txt.lck
+    llcl 521 2>err &
+    await has err 'waiting to record.*results.txt.lck'
+    test ! -e results.txt
+    rm results.txt.lck
+    wait $!
+    same "$(results status)" P
+}
+
+test_results_as_windows_saves_them() {
+    printf 'an older line' | iconv -t UTF-16 >results.txt
+    expect 0 llcl 521 --user José
+    same "$(iconv -f UTF-16 results.txt | sed 1d | jq -r .user)" José
 }
 
 run_tests

@@ -47,6 +47,14 @@ results() { jq -r ".$1" results.txt | paste -sd ' '; }
 # faulty "KIND SQUARING SEED" COMMAND...: see tests/faults/faulty_opencl.c.
 faulty() { FAULT=$1 FAULT_LOG=fault LD_PRELOAD=$LLCL_BUILD/tests/libfaulty_opencl.so "${@:2}"; }
 
+# as_user PROGRAM ARGUMENT...: never as root, which may do anything, and in a folder open to all.
+as_user() {
+    ((EUID == 0)) || { "$@"; return; }
+    chmod 777 . && install "$(command -v "$1")" program
+    setpriv --reuid nobody --regid nogroup --clear-groups env -u POCL_CACHE_DIR -u LSAN_OPTIONS \
+        ASAN_OPTIONS=detect_leaks=0 XDG_CACHE_HOME="$PWD/.cache" ./program "${@:2}"
+}
+
 # LeakSanitizer cannot work under a tracer.
 traced() { ASAN_OPTIONS=detect_leaks=0 strace -o trace "$@"; }
 

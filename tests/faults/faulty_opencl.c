@@ -4,7 +4,8 @@
  *                             The seed picks the call, buffer and bit.
  * FAULT_LOG=FILE              Gets a line on what was done. While it exists, nothing is done.
  * FAULT_REPEAT=TEXT           The fault comes again at every call after that, in each engine that
- * has built a program with TEXT among its options. */
+ *                             has built a program with TEXT among its options.
+ * FAULT_CHATTER=1             The compiler prints a warning. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clFFT.h>
 #include <dlfcn.h>
@@ -204,6 +205,8 @@ cl_int clReleaseMemObject(cl_mem buffer)
 cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id *devices,
                       const char *options, void (*notify)(cl_program, void *), void *data)
 {
+    if (g_getenv("FAULT_CHATTER"))
+        g_printerr("1 warning generated.\n");
     card.is_repeated |=
         options && g_getenv("FAULT_REPEAT") && strstr(options, g_getenv("FAULT_REPEAT"));
     return fails(__func__)

@@ -14,10 +14,18 @@ static Checkpoint *random_checkpoint(uint32_t p, uint32_t iteration)
         .shift = support_random(p),
         .length = support_random(UINT32_MAX),
         .elapsed_us = (int64_t)support_random(UINT32_MAX) << 20,
-        .errors = {1, 2, 3, support_random(UINT32_MAX), 5},
+        .errors = {1, 2, 3, 4, support_random(UINT32_MAX), 5},
         .detour = {"a \"card\"\n\\ é", support_random(UINT32_MAX), true, support_random(2)},
     });
     mersenne_random(checkpoint->residue, p, support_random(UINT32_MAX));
+    if (p % 2 == 0) {
+        checkpoint->task =
+            (Task){TEST_PRP, "00112233445566778899AABBCCDDEEFF", 0, 5, g_intern_string("23,89")};
+        checkpoint->ahead.iteration = iteration + 1;
+        checkpoint->ahead.block = 1000;
+        mersenne_random(checkpoint->ahead.residue, p, support_random(UINT32_MAX));
+        mersenne_random(checkpoint->ahead.product, p, support_random(UINT32_MAX));
+    }
     return checkpoint;
 }
 
@@ -29,6 +37,8 @@ static void test_round_trip(void)
         g_autoptr(Checkpoint) loaded = checkpoint_decode(bytes, NULL);
         g_assert_nonnull(loaded);
         assert_numbers_equal(loaded->residue, saved->residue);
+        assert_numbers_equal(loaded->ahead.product, saved->ahead.product);
+        g_assert_true(task_is_like(&loaded->task, &saved->task));
         g_assert_cmpuint(loaded->errors.device, ==, saved->errors.device);
         g_assert_cmpstr(loaded->detour.device, ==, saved->detour.device);
         g_autoptr(GBytes) again = checkpoint_encode(loaded);
@@ -81,7 +91,7 @@ static bool has_file(const Folder *folder, uint32_t iteration)
 
 static void test_pruning_keeps_jacobi_pass(void)
 {
-    Folder *folder = folder_open(support_dir(), 521, ignore_notice, NULL);
+    Folder *folder = folder_open(support_dir(), 521, TEST_LL, ignore_notice, NULL);
     for (uint32_t iteration = 1; iteration <= 9; iteration++) {
         g_autoptr(Checkpoint) checkpoint = random_checkpoint(521, iteration);
         checkpoint->jacobi_passed = iteration <= 3;
@@ -99,7 +109,7 @@ static void test_result_is_appended_once(void)
     g_autofree char *path = g_build_filename(support_dir(), "results.txt", NULL);
     for (size_t size = strlen("an older line"); size < sizeof whole; size++) {
         g_assert_true(g_file_set_contents(path, whole, (gssize)size, NULL));
-        assert_succeeds(result_append, support_dir(), "{\"exponent\": 521}");
+        assert_succeeds(result_append, path, "{\"exponent\": 521}");
         g_autoptr(GBytes) contents = file_read(path, sizeof whole, NULL);
         g_assert_cmpstr(g_bytes_get_data(contents, NULL), ==, whole);
     }

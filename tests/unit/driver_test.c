@@ -1,7 +1,8 @@
 /* Whole tests, with wrong values that no check inside an engine would notice.
  * The linker sends the driver's calls of engine_square through this file. */
 #include "driver/ll.h"
-#include "driver/test.h"
+#include "driver/start.h"
+#include "driver/stepper.h"
 #include "engine/engine.h"
 #include "support.h"
 
@@ -14,6 +15,7 @@ static struct {
     void (*damage)(mpz_ptr value, uint32_t p);
     long value;
     uint32_t p, squarings;
+
 } fault;
 
 static void set_value(mpz_ptr value, uint32_t p)
@@ -50,6 +52,7 @@ bool __wrap_engine_square(Engine *engine, unsigned reg, int addend, uint32_t cou
         assert_succeeds(engine_write, engine, reg, value, engine_shift(engine, reg));
         count -= fault.after;
         fault.after = fault.again;
+
     } else if (fault.after) {
         fault.after -= count;
     }
@@ -75,6 +78,7 @@ static TestOptions options_for(uint32_t p, uint32_t shift)
                          .observer.notice = log_notice,
                          .should_stop = never,
                          .dir = support_dir(),
+                         .results_path = support_path("results.txt"),
                          .fresh = true,
                          .shift = shift,
                          .last_iteration = TEST_TO_THE_END,
@@ -156,6 +160,60 @@ static void test_validation(void)
     g_assert_error(outcome.error, LLCL_ERROR, LLCL_ERROR_MISMATCH);
 }
 
+static void flip_bit(mpz_ptr value, uint32_t p)
+{
+    mpz_combit(value, support_random(p));
+    mersenne_reduce(value, p);
+}
+
+/* The places count the check's own squarings too, and the last ones fall in the last check. */
+static void test_gerbicz_catches_any_bit(void)
+{
+    enum { SMALL = 2213 };
+    TestOptions options = options_for(SMALL, 77);
+    options.task.kind = TEST_PRP;
+    options.dir = NULL;
+    fault = (typeof(fault)){.p = SMALL};
+    g_auto(TestOutcome) right = test_run(&options);
+    const uint32_t squarings = fault.squarings;
+    for (uint32_t i = 0; i < 100; i++) {
+        fault = (typeof(fault)){.p = SMALL,
+                                .damage = i % 10 ? flip_bit : set_value,
+                                .after = i < 20 ? squarings - i : 1 + support_random(squarings)};
+        g_auto(TestOutcome) outcome = test_run(&options);
+        g_assert_no_error(outcome.error);
+        assert_numbers_equal(outcome.state->residue, right.state->residue);
+        g_assert_cmpuint(outcome.state->errors.gerbicz, ==, fault.after == 0);
+    }
+}
+
+/* A stop saves work that is not yet checked, and the next run must check it. */
+static void test_gerbicz_covers_work_ahead(void)
+{
+    TestOptions options = options_for(10007, 5);
+    options.task.kind = TEST_PRP;
+    options.fresh = false;
+    options.last_iteration = 5000;
+    for (uint32_t is_damaged = 0; is_damaged < 2; is_damaged++) {
+        fault = (typeof(fault)){.p = options.p, .after = is_damaged * 100, .damage = flip_bit};
+        g_autoptr(Checkpoint) start = start_state(&options, &options.task, 5, NULL);
+        Stepper stepper = {.options = &options};
+        const Plan plan = {.engine = ENGINE_GMP, .p = options.p};
+        assert_succeeds(stepper_open, &stepper, &plan, start);
+        assert_succeeds(stepper_run, &stepper, 777, 50);
+        g_autoptr(Checkpoint) stopped = stepper_put_away(&stepper, start, NULL);
+        stepper_clear(&stepper);
+        Folder *folder = folder_open(options.dir, options.p, TEST_PRP, log_notice, NULL);
+        assert_succeeds(folder_set_aside, folder, 0, "earlier");
+        assert_succeeds(folder_save, folder, stopped, 1);
+        folder_close(folder);
+
+        g_auto(TestOutcome) resumed = test_run(&options);
+        g_assert_cmpuint(resumed.state->errors.gerbicz, ==, is_damaged);
+        g_assert_cmphex(mersenne_res64(resumed.state->residue), ==, 0xc251941de1a7b2d7);
+    }
+}
+
 /* The factor 1310719 divides s(16), so from iteration 18 on the healthy symbol is 0. */
 static void test_jacobi_with_a_factor(void)
 {
@@ -184,6 +242,8 @@ int main(int argc, char **argv)
                     test_root_before_the_end_is_no_prime);
     g_test_add_func("/driver/jacobi-failure-goes-back", test_jacobi_failure_goes_back);
     g_test_add_func("/driver/retries-are-bounded", test_retries_are_bounded);
+    g_test_add_func("/driver/gerbicz-catches-any-bit", test_gerbicz_catches_any_bit);
+    g_test_add_func("/driver/gerbicz-covers-work-ahead", test_gerbicz_covers_work_ahead);
     g_test_add_func("/driver/validation", test_validation);
     g_test_add_func("/driver/jacobi-with-a-factor", test_jacobi_with_a_factor);
     return g_test_run();

@@ -90,21 +90,27 @@ static void test_long_lengths(const void *kind)
     check_operations(make_plan(GPOINTER_TO_UINT(kind), 9973, 72 * 1024, NULL), 2);
 }
 
-static void test_known_residues(const void *kind)
+static void check_known_rows(const void *kind, const char *test, unsigned start, int addend)
 {
-    g_autoptr(GArray) rows = support_known_rows("ll");
+    g_autoptr(GArray) rows = support_known_rows(test);
     for (unsigned i = 0; i < rows->len; i++) {
         const KnownRow row = g_array_index(rows, KnownRow, i);
         if (row.p == 1398269 ? row.iteration > 100 : row.p > 41000 || row.iteration > 1000)
             continue;
         g_autoptr(Engine) engine = open_engine(make_plan(GPOINTER_TO_UINT(kind), row.p, 0, NULL));
         g_auto(Number) value;
-        mpz_init_set_ui(value, 4);
+        mpz_init_set_ui(value, start);
         assert_succeeds(engine_write, engine, 0, value, support_random(row.p));
-        assert_succeeds(engine_square, engine, 0, -2, row.iteration);
+        assert_succeeds(engine_square, engine, 0, addend, row.iteration);
         assert_succeeds(engine_read, engine, 0, value);
         g_assert_cmphex(mersenne_res64(value), ==, row.res64);
     }
+}
+
+static void test_known_residues(const void *kind)
+{
+    check_known_rows(kind, "ll", 4, -2);
+    check_known_rows(kind, "prp", 3, 0);
 }
 
 /* Carries that run the whole way round, and the subtraction at both ends of the number. */

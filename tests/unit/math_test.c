@@ -85,6 +85,16 @@ static void test_words(void)
     }
 }
 
+static void test_primes(void)
+{
+    for (uint32_t i = 0; i < 20000; i++) {
+        const uint32_t n = i < 10000 ? i : support_random(UINT32_MAX) >> support_random(12);
+        g_assert_true(is_prime(n) == (n >= 2 && least_factor(n) == n));
+    }
+    /* A strong probable prime to the bases 2, 3, 5 and 7. */
+    g_assert_false(is_prime(3215031751U));
+}
+
 int main(int argc, char **argv)
 {
     support_init(&argc, &argv);
@@ -92,5 +102,6 @@ int main(int argc, char **argv)
     g_test_add_func("/math/shift", test_shift);
     g_test_add_func("/math/least-factor", test_least_factor);
     g_test_add_func("/math/words", test_words);
+    g_test_add_func("/math/primes", test_primes);
     return g_test_run();
 }

@@ -2,15 +2,42 @@
 
 #include "base/file.h"
 
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static char *scratch;
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static void remove_scratch(void)
+{
+    nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 void support_init(int *argc, char ***argv)
 {
-    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(argc, argv, NULL);
+    scratch = g_dir_make_tmp("llcl-test-XXXXXX", NULL);
+    g_assert_nonnull(scratch);
+    g_assert_cmpint(atexit(remove_scratch), ==, 0);
 }
 
 const char *support_dir(void)
 {
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_data_dir(), 0700), ==, 0);
-    return g_get_user_data_dir();
+    g_autofree char *path = g_build_filename(scratch, g_test_get_path(), NULL);
+    g_assert_cmpint(g_mkdir_with_parents(path, 0700), ==, 0);
+    return g_intern_string(path);
+}
+
+const char *support_path(const char *name)
+{
+    g_autofree char *path = g_build_filename(support_dir(), name, NULL);
+    return g_intern_string(path);
 }
 
 const GpuDevice *support_device(void)

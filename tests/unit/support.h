@@ -4,11 +4,11 @@
 #include "gpu/device.h"
 #include "math/mersenne.h"
 
-/* Each test gets empty XDG folders, which are removed after it. */
 void support_init(int *argc, char ***argv);
 
-/* An empty folder of this test's own. */
+/* A folder of this test's own, empty at first, and a file in it. */
 const char *support_dir(void);
+const char *support_path(const char *name);
 
 /* The CPU's OpenCL device, or the one that LLCL_TEST_DEVICE names. */
 const GpuDevice *support_device(void);

@@ -1,0 +1,80 @@
+/* llcl add WORK... */
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "store/exponent.h"
+
+#include <string.h>
+
+#define LOCK_PAUSE_US 20000
+#define QUIET_LOCK_TRIES 50
+
+/* The line to append. A bare exponent is spelled out, since other programs read the file too. */
+static char *make_line(const char *operand, bool prp, Job *job, GError **error)
+{
+    g_autofree char *text = g_strstrip(g_utf8_make_valid(operand, -1));
+    const bool is_bare = exponent_is_meant(text);
+    if (strpbrk(text, "\r\n"))
+        fail(error, LLCL_ERROR_USAGE, "it is more than one line");
+    else if (work_line_parse(text, job, error) && !job->p)
+        fail(error, LLCL_ERROR_USAGE, "it asks for no work");
+    if (*error) {
+        g_prefix_error(error, "nothing was added, because of \"%.100s\": ", text);
+        return NULL;
+    }
+    if (is_bare && prp && job->p > 2)
+        job->task.kind = TEST_PRP;
+    return is_bare ? work_line_format(job) : g_steal_pointer(&text);
+}
+
+static bool append(const char *dir, const char *path, char *const *lines, GError **error)
+{
+    if (g_mkdir_with_parents(dir, 0777) != 0)
+        return file_fail(error, "create", dir);
+    for (unsigned tries = 1; !work_file_append(path, lines, error); tries++) {
+        if (!error_is(*error, LLCL_ERROR_BUSY))
+            return false;
+        if (tries == QUIET_LOCK_TRIES)
+            output_noticef("waiting: %s", (*error)->message);
+        g_clear_error(error);
+        g_usleep(LOCK_PAUSE_US);
+    }
+    return true;
+}
+
+/* Holds each job in the file, as work_line_format spells it. */
+static GHashTable *queued_lines(const char *path, GError **error)
+{
+    g_autoptr(WorkList) list = work_file_read(path, error);
+    if (!list)
+        return NULL;
+    GHashTable *lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < list->jobs->len; i++)
+        g_hash_table_add(lines, work_line_format(&g_array_index(list->jobs, Job, i)));
+    return lines;
+}
+
+int add_command(Settings *settings, char **operands, GError **error)
+{
+    if (!*operands)
+        return fail(error, LLCL_ERROR_USAGE,
+                    "give exponents or work lines, as in `llcl add M1398269`");
+    g_autofree char *path = queue_work_path(settings_queue_names(settings), QUEUE_SHARED);
+    g_autoptr(GHashTable) queued = queued_lines(path, error);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *operands && !*error; operands++) {
+        Job job = {0};
+        g_autofree char *line = make_line(*operands, settings->prp, &job, error);
+        if (line && g_hash_table_add(queued, work_line_format(&job)))
+            g_strv_builder_add(builder, line);
+        else if (line)
+            output_noticef("%s is in the queue already", line);
+    }
+    g_auto(GStrv) lines = g_strv_builder_end(builder);
+    if (*error || !*lines || !append(settings->test.dir, path, lines, error))
+        return STATUS_DONE;
+    for (char **line = lines; *line; line++)
+        output_line(json_pack("{ss ss}", "type", "added", "line", *line), "Added %s to %s", *line,
+                    path);
+    return STATUS_DONE;
+}

@@ -1,0 +1,103 @@
+#include "cli/config_file.h"
+
+#include "base/text.h"
+
+#include <libconfig.h>
+#include <string.h>
+
+#define MAX_CONFIG_BYTES (1 << 20)
+
+/* The value as it would be typed on the command line, or NULL for a kind that no setting has. */
+static char *value_text(const config_setting_t *value)
+{
+    switch (config_setting_type(value)) {
+    case CONFIG_TYPE_STRING:
+        return g_strdup(config_setting_get_string(value));
+    case CONFIG_TYPE_BOOL:
+        return g_strdup(config_setting_get_bool(value) ? "true" : "false");
+    case CONFIG_TYPE_INT:
+    case CONFIG_TYPE_INT64:
+        return g_strdup_printf("%lld", config_setting_get_int64(value));
+    default:
+        return NULL;
+    }
+}
+
+static bool apply_value(Settings *settings, const config_setting_t *value, GError **error)
+{
+    const char *name = config_setting_name(value);
+    const Setting *setting = all_settings;
+    while (setting->name && g_ascii_strcasecmp(setting->name, name) != 0)
+        setting++;
+    const char *meant = setting->name ? NULL : settings_suggest(name);
+    if (!setting->name)
+        return fail(error, LLCL_ERROR_USAGE,
+                    meant ? "unknown setting \"%s\"; did you mean %s?" : "unknown setting \"%s\"",
+                    name, meant);
+    if (!setting->in_config)
+        return fail(error, LLCL_ERROR_USAGE, "\"%s\" can only be given as the option --%s", name,
+                    setting->name);
+    g_autofree char *text = value_text(value);
+    if (text ? setting->parse(setting, settings, text, error)
+             : fail(error, LLCL_ERROR_USAGE,
+                    "it must be a whole number, true, false or quoted text"))
+        return true;
+    g_prefix_error(error, "bad value for %s: ", name);
+    return false;
+}
+
+static bool apply_text(Settings *settings, config_t *config, const char *path, const char *text,
+                       GError **error)
+{
+    if (!config_read_string(config, text))
+        return fail(error, LLCL_ERROR_USAGE, "%s:%d: %s; a line looks like: engine = \"fused\";",
+                    config_error_file(config) ? config_error_file(config) : path,
+                    config_error_line(config), config_error_text(config));
+    const config_setting_t *value;
+    for (unsigned i = 0; (value = config_setting_get_elem(config_root_setting(config), i)); i++) {
+        if (!apply_value(settings, value, error)) {
+            const char *included = config_setting_source_file(value);
+            g_prefix_error(error, "%s:%u: ", included ? included : path,
+                           config_setting_source_line(value));
+            return false;
+        }
+    }
+    return true;
+}
+
+static char *find_config(const char *dir)
+{
+    const char *const folders[][2] = {
+        {dir, ""}, {g_get_user_config_dir(), "llcl"}, {g_get_user_config_dir(), ""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(folders[i][0], folders[i][1], "llcl.conf", NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+bool config_file_load(Settings *settings, const char *path, const char *dir, GError **error)
+{
+    g_autofree char *found = path ? g_strdup(path) : find_config(dir);
+    if (!found)
+        return true;
+    g_autoptr(Text) contents = text_read(found, MAX_CONFIG_BYTES, error);
+    if (!contents)
+        return false;
+    /* libconfig knows only plain spaces and quotes, and needs a comment to end in a newline. */
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_auto(TextLine) line = {0};
+    while (text_next_line(contents, &line)) {
+        if (!strchr(line.content->str, '"')) {
+            g_string_replace(line.content, "\u201C", "\"", 0);
+            g_string_replace(line.content, "\u201D", "\"", 0);
+        }
+        g_string_append_printf(text, "%s\n", line.content->str);
+    }
+    config_t config;
+    config_init(&config);
+    const bool applied = apply_text(settings, &config, found, text->str, error);
+    config_destroy(&config);
+    return applied;
+}

@@ -1,0 +1,50 @@
+/* llcl import FILE */
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/hardware.h"
+#include "cli/output.h"
+#include "cli/show.h"
+#include "driver/import.h"
+#include "peers/foreign.h"
+
+static bool resolve_product(Settings *settings, const Foreign *foreign, GError **error)
+{
+    Checkpoint *state = foreign->state;
+    g_autoptr(Engine) engine =
+        hardware_open_engine(settings, state->p, foreign->block, IMPORT_REGISTERS, error);
+    Calculator calculator = {.engine = engine, .pace = pace_new(false)};
+    return engine && import_resolve_product(state, foreign->block, &calculator, error) &&
+           ((mersenne_res64(state->residue) == foreign->res64 &&
+             state->iteration % foreign->block == 0) ||
+            fail(error, LLCL_ERROR_DAMAGED, "its data does not give the residue in its header"));
+}
+
+int import_command(Settings *settings, char **operands, GError **error)
+{
+    if (g_strv_length(operands) != 1)
+        return fail(error, LLCL_ERROR_USAGE, "give one checkpoint, as in `llcl import c82589933`");
+    const char *path = *operands;
+    g_autoptr(GBytes) bytes = file_read(path, FOREIGN_MAX_BYTES, error);
+    if (!bytes)
+        return STATUS_FILE;
+    g_autofree char *name = g_path_get_basename(path);
+    settings->test.observer.notice = output_notice;
+    g_auto(Foreign) foreign;
+    if (!foreign_decode(&foreign, bytes, name, error) ||
+        (foreign.block && !resolve_product(settings, &foreign, error)) ||
+        !import_state(foreign.state, &settings->test, error)) {
+        g_prefix_error(error, "cannot import %s: ", path);
+        return STATUS_USAGE;
+    }
+
+    const Checkpoint *state = foreign.state;
+    const bool is_prp = state->task.kind == TEST_PRP;
+    output_line(
+        json_pack("{ss ss sI ss sI sI}", "type", "import", "program", foreign.program, "exponent",
+                  (json_int_t)state->p, "worktype", test_names[state->task.kind], "iteration",
+                  (json_int_t)state->iteration, "shift", (json_int_t)state->shift),
+        "Imported M%u%s at iteration %u from %s, with its shift. `llcl M%u%s` goes on from there.",
+        state->p, show_kind(state->task.kind), state->iteration, foreign.program, state->p,
+        is_prp ? " --prp" : "");
+    return STATUS_DONE;
+}

@@ -1,0 +1,125 @@
+/* llcl run: the daemon, and the process that it starts for each job. */
+#include "cli/commands.h"
+#include "cli/hardware.h"
+#include "cli/output.h"
+#include "cli/restart.h"
+#include "cli/show.h"
+#include "cli/signals.h"
+#include "daemon/child.h"
+#include "daemon/daemon.h"
+#include "engine/lengths.h"
+#include "peers/progress_file.h"
+
+/* A job's process has one job, which its callbacks find here. */
+static struct {
+    const char *dir, *work_path;
+    bool is_for_autoprimenet;
+} current;
+
+static bool beat_and_ask(void)
+{
+    child_beat();
+    return signals_want_stop();
+}
+
+static void report(const Progress *progress)
+{
+    note_report(progress);
+    if (current.is_for_autoprimenet)
+        progress_file_write(current.dir, progress);
+}
+
+/* AutoPrimeNet registers a line that has no ID, and writes the ID into it. */
+static void update_aid(Task *task, uint32_t p)
+{
+    g_autoptr(WorkList) list = work_file_read(current.work_path, NULL);
+    const Job *line = list ? work_list_find(list, &(Job){.p = p, .task = *task}) : NULL;
+    if (line)
+        task_set_aid(task, line->task.aid);
+}
+
+/* Another program's length is taken only where it is safe for llcl. */
+static void take_length(Hardware *hardware, const Job *job)
+{
+    const EngineKind engine = hardware->engine == ENGINE_CLFFT ? ENGINE_CLFFT : ENGINE_FUSED;
+    const uint32_t length = job->length ? length_at_least(engine, job->length) : 0;
+    if (length && test_wants_device(job->p, hardware) &&
+        length_max_exponent(engine, length) >= job->p)
+        hardware->length = length;
+}
+
+static int run_job(Settings *settings, const ChildOrders *orders)
+{
+    TestOptions *options = &settings->test;
+    const QueueNames names = settings_queue_names(settings);
+    g_autofree char *work_path = queue_work_path(names, orders->queue);
+    g_autofree char *results_path = queue_results_path(names, orders->queue);
+    current = (typeof(current)){options->dir, work_path, orders->queue != QUEUE_SHARED};
+    output_set_worker((int)orders->worker);
+    settings->device = orders->device;
+    options->p = orders->job.p;
+    options->task = orders->job.task;
+    options->is_assignment = true;
+    options->update_aid = update_aid;
+    options->worker = (int)orders->worker;
+    options->workers = orders->workers;
+    options->results_path = results_path;
+    options->observer =
+        (Observer){output_notice, show_start, orders->workers == 1 ? output_bar : NULL, report};
+    options->should_stop = beat_and_ask;
+    take_length(&options->hardware, &orders->job);
+
+    g_autoptr(GError) failure = NULL;
+    const int status = run_test(settings, &failure);
+    if (!failure && status == STATUS_DONE)
+        progress_file_remove(options->dir, options->p);
+    if (!failure)
+        return status;
+    const int failed = report_error(failure);
+    return error_is(failure, LLCL_ERROR_MEMORY) ? JOB_REFUSED : failed;
+}
+
+static void tell_of_worker(unsigned worker, const char *message)
+{
+    output_set_worker((int)worker);
+    output_notice(message);
+    output_set_worker(-1);
+}
+
+/* An index would change if another card dropped out of the list. */
+static char *device_text(const GpuDevice *device)
+{
+    return !device || device->portable.is_cpu ? g_strdup("cpu")
+           : gpu_is_found_by_address(hardware_devices(), device)
+               ? g_strdup(device->pci)
+               : g_strdup_printf("%u", device->index);
+}
+
+int run_command(Settings *settings, char **operands, GError **error)
+{
+    ChildOrders orders;
+    if (child_read_orders(&orders))
+        return run_job(settings, &orders);
+    if (*operands)
+        return fail(
+            error, LLCL_ERROR_USAGE,
+            "`llcl run` takes no \"%s\"; `llcl add` queues work, and --worktodo names the file",
+            *operands);
+    signals_defer();
+    g_autoptr(GPtrArray) devices = hardware_choose_all(settings, error);
+    if (!devices)
+        return STATUS_DEVICE;
+    g_auto(GStrv) texts = g_new0(char *, devices->len + 1);
+    g_auto(GStrv) names = g_new0(char *, devices->len + 1);
+    for (unsigned i = 0; i < devices->len; i++) {
+        const GpuDevice *device = devices->pdata[i];
+        texts[i] = device_text(device);
+        names[i] = g_strdup(device ? device->name : "CPU");
+    }
+    g_auto(GStrv) command = restart_command();
+    daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, command,
+                                settings->once, settings->test.watchdog_us, output_notice,
+                                tell_of_worker, signals_want_stop},
+               error);
+    return STATUS_DONE;
+}

@@ -1,0 +1,135 @@
+#include "cli/show.h"
+
+#include "base/amount.h"
+#include "cli/hardware.h"
+#include "cli/output.h"
+#include "engine/lengths.h"
+#include "store/proof_store.h"
+#include "store/result.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Factors up to 2^this - 1 are written out. */
+#define MAX_WRITTEN_FACTOR 127
+
+/* 2^a - 1 divides 2^(a b) - 1. */
+void show_composite_exponent(uint32_t p)
+{
+    const uint32_t divisor = least_factor(p);
+    g_auto(Number) factor;
+    mpz_init(factor);
+    mersenne_modulus(factor, divisor);
+    g_autofree char *digits = mpz_get_str(NULL, 10, factor);
+    const bool is_short = divisor <= MAX_WRITTEN_FACTOR;
+    output_line(json_pack("{ss sI sb ss}", "type", "result", "exponent", (json_int_t)p, "prime",
+                          false, "factor", digits),
+                "M%u is not prime: %u divides its exponent, so it has the factor 2^%u-1%s%s.", p,
+                divisor, divisor, is_short ? " = " : "", is_short ? digits : "");
+}
+
+const char *show_kind(TestKind kind)
+{
+    return kind == TEST_LL ? "" : kind == TEST_PRP ? " PRP" : " Cert";
+}
+
+void show_start(const Checkpoint *from, const Plan *plan)
+{
+    g_autofree char *description = plan_describe(plan);
+    const char *kind = show_kind(from->task.kind);
+    if (checkpoint_reach(from))
+        output_noticef("resuming M%u%s from iteration %u: %s", from->p, kind,
+                       checkpoint_reach(from), description);
+    else
+        output_noticef("starting M%u%s with shift %u: %s", from->p, kind, from->shift, description);
+    g_autofree char *speed =
+        plan->engine == ENGINE_GMP ? NULL : hardware_describe_speed(plan->device);
+    if (speed)
+        output_notice(speed);
+}
+
+void show_report(const Progress *progress)
+{
+    const uint32_t total = progress->total;
+    g_autoptr(GString) details = g_string_new(NULL);
+    if (progress->plan && progress->plan->length) {
+        g_autofree char *length = length_format(progress->plan->length);
+        g_string_append_printf(details, ", n = %s, round-off %.4f", length, progress->roundoff);
+    }
+    if (progress->plan) {
+        g_autofree char *left = amount_format_duration(
+            (int64_t)((total - progress->iteration) * progress->us_per_iteration));
+        g_string_append_printf(details, ", %.2f us/iter, %s left", progress->us_per_iteration,
+                               left);
+    }
+    output_line(output_progress_object("progress", progress),
+                "M%u%s Iteration %u / %u, 0x%016" PRIx64 "%s", progress->p,
+                show_kind(progress->kind), progress->iteration, total, progress->residue.res64,
+                details->str);
+}
+
+static void announce(const char *news)
+{
+    g_autofree char *rule = g_strnfill(strlen(news) + 8, '*');
+    output_line(NULL, "%s\n*** %s ***\n%s", rule, news, rule);
+}
+
+static void show_in_words(const Checkpoint *final, bool is_prime)
+{
+    const uint32_t p = final->p, digits = (uint32_t)(p * log10l(2)) + 1;
+    g_autofree char *name = g_strdup_printf("M%u%s%s", p, final->task.factors ? "/" : "",
+                                            final->task.factors ? final->task.factors : "");
+    g_strdelimit(name, ",", '/');
+    g_autofree char *news = NULL;
+    if (!is_prime)
+        output_line(NULL, "%s is not prime.", name);
+    else if (final->task.factors)
+        news = g_strdup_printf("%s is a probable prime!", name);
+    else if (final->task.kind == TEST_PRP)
+        news = g_strdup_printf("%s is a probable prime! `llcl %s` will confirm it.", name, name);
+    else
+        news =
+            g_strdup_printf("%s is prime! It has %u digit%s.", name, digits, digits > 1 ? "s" : "");
+    if (news)
+        announce(news);
+}
+
+static char *lower_field(const char *result, const char *key)
+{
+    g_autofree char *field = result_field(result, key);
+    return g_ascii_strdown(field, -1);
+}
+
+static void show_cert(const Checkpoint *final)
+{
+    g_autofree char *hash = result_field(final->result, "sha3-hash");
+    output_line(json_pack("{ss sI ss ss}", "type", "result", "exponent", (json_int_t) final->p,
+                          "worktype", "Cert", "sha3-hash", hash),
+                "M%u Cert: %u squarings give the hash %s", final->p, final->task.squarings, hash);
+}
+
+void show_verdict(const Checkpoint *final, const char *dir)
+{
+    if (final->task.kind == TEST_CERT) {
+        show_cert(final);
+        return;
+    }
+    const bool is_prime = result_is_prime(final->result);
+    const unsigned power = final->reported ? result_proof_power(final->result) : 0;
+    g_autofree char *proof = proof_store_published_path((ProofStore){dir, final->p}, power);
+    g_autofree char *res64 = lower_field(final->result, "res64");
+    g_autofree char *status = is_prime ? g_strdup("P") : g_strconcat("C, 0x", res64, NULL);
+    /* CUDALucas's line has whole numbers only. */
+    g_autofree char *length =
+        final->length % 1024 ? g_strdup_printf("%u", final->length) : length_format(final->length);
+    if (power)
+        output_line(NULL, "The proof is verified, and went to %s.", proof);
+    show_in_words(final, is_prime);
+    output_line(json_pack("{ss sI ss sb ss sI sI si}", "type", "result", "exponent",
+                          (json_int_t) final->p, "worktype", test_names[final->task.kind], "prime",
+                          is_prime, "res64", res64, "shift-count", (json_int_t) final->shift,
+                          "fft-length", (json_int_t) final->length, "proof-power", power),
+                "M( %u )%s, offset = %u, n = %s, llcl v" LLCL_VERSION "%s", final->p, status,
+                final->shift, length, final->task.kind == TEST_PRP ? ", PRP-3" : "");
+}

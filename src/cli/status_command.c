@@ -1,0 +1,259 @@
+/* llcl status: reads what the daemon and the tests leave in the folder, and takes no lock. */
+#include "base/amount.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/show.h"
+#include "daemon/service.h"
+#include "store/activity.h"
+#include "store/result.h"
+
+#include <string.h>
+
+/* The lines of each kind that the text shows; JSON has them all. */
+#define SHOWN_LINES 10
+
+/* A running test posts every second. */
+#define STALE_US (30 * G_USEC_PER_SEC)
+
+typedef struct {
+    uint32_t p;
+    bool is_running;
+    Activity activity; /* For a stopped test, from its checkpoint. */
+} Test;
+
+/* The time at which each worker will be free, for the finish times of the queue. */
+typedef struct {
+    double us_per_bit; /* An iteration's time over its exponent, which is nearly constant; or 0. */
+    GArray *free_us;   /* Of double. */
+} Forecast;
+
+static void add_stopped(GArray *tests, const char *dir, uint32_t p, TestKind kind)
+{
+    g_autoptr(Checkpoint) last = folder_peek(dir, p, kind, false);
+    if (!last || last->result)
+        return;
+    const uint32_t reach = checkpoint_reach(last);
+    const Test test = {p,
+                       false,
+                       {kind, -1, reach, checkpoint_total(last), errors_unexplained(last->errors),
+                        (double)last->elapsed_us / MAX(reach, 1U), 0}};
+    g_array_append_val(tests, test);
+}
+
+static int running_first(const void *first, const void *second)
+{
+    const Test *a = first, *b = second;
+    return a->is_running != b->is_running ? b->is_running - a->is_running
+                                          : a->activity.worker - b->activity.worker;
+}
+
+static GArray *find_tests(const char *dir)
+{
+    GArray *tests = g_array_new(false, false, sizeof(Test));
+    g_autoptr(GArray) exponents = folder_list(dir);
+    for (unsigned i = 0; i < exponents->len; i++) {
+        Test test = {.p = g_array_index(exponents, uint32_t, i)};
+        g_autofree char *post = folder_read_post(dir, test.p);
+        test.is_running = post && activity_decode(&test.activity, post);
+        if (test.is_running)
+            g_array_append_val(tests, test);
+        for (TestKind kind = 0; kind < N_TEST_KINDS; kind++)
+            if (!test.is_running || kind != test.activity.kind)
+                add_stopped(tests, dir, test.p, kind);
+    }
+    g_array_sort(tests, running_first);
+    return tests;
+}
+
+static double time_left_us(const Activity *activity)
+{
+    return (activity->total - activity->iteration) * activity->us_per_iteration;
+}
+
+static int64_t whole_us(double duration_us)
+{
+    return (int64_t)CLAMP(duration_us, 0, 1e18);
+}
+
+static json_t *seconds_or_null(double duration_us)
+{
+    return duration_us > 0 ? json_integer(whole_us(duration_us) / G_USEC_PER_SEC) : json_null();
+}
+
+static void show_test(const Test *test, const char *device)
+{
+    const Activity *activity = &test->activity;
+    const double left_us = time_left_us(activity);
+    g_autoptr(GString) text = g_string_new(test->is_running ? "Running" : "Stopped");
+    if (activity->worker >= 0)
+        g_string_printf(text, "Worker %d (%s)", activity->worker, device ? device : "stopping");
+    g_string_append_printf(text, ": M%u%s, %.2f%%", test->p, show_kind(activity->kind),
+                           100.0 * activity->iteration / MAX(activity->total, 1U));
+    g_autofree char *left = amount_format_duration(whole_us(left_us));
+    g_autofree char *end = amount_format_time_from_now(whole_us(left_us));
+    if (left_us > 0)
+        g_string_append_printf(text, ", %.1f us/iter, %s left", activity->us_per_iteration, left);
+    if (left_us > 0 && test->is_running)
+        g_string_append_printf(text, ", ends %s", end);
+    g_string_append_printf(text, ", %u error%s", activity->errors,
+                           activity->errors == 1 ? "" : "s");
+    const bool is_silent = test->is_running && g_get_real_time() - activity->time_us > STALE_US;
+    output_line(json_pack("{ss sI ss sb sb so ss? sI sI sf sI so}", "type", "test", "exponent",
+                          (json_int_t)test->p, "worktype", test_names[activity->kind], "running",
+                          test->is_running, "silent", is_silent, "worker",
+                          activity->worker >= 0 ? json_integer(activity->worker) : json_null(),
+                          "device", device, "iteration", (json_int_t)activity->iteration,
+                          "iterations", (json_int_t)activity->total, "us-per-iteration",
+                          activity->us_per_iteration, "errors", (json_int_t)activity->errors,
+                          "seconds-left", seconds_or_null(left_us)),
+                "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
+}
+
+static Forecast show_tests(const GArray *tests, char **devices)
+{
+    const unsigned n_workers = devices ? g_strv_length(devices) : 0;
+    Forecast forecast = {
+        0, g_array_set_size(g_array_new(false, true, sizeof(double)), MAX(n_workers, 1U))};
+    g_autofree bool *is_busy = g_new0(bool, n_workers + 1);
+    for (unsigned i = 0; i < tests->len; i++) {
+        const Test *test = &g_array_index(tests, Test, i);
+        const unsigned worker = (unsigned)test->activity.worker;
+        show_test(test, worker < n_workers ? devices[worker] : NULL);
+        if (forecast.us_per_bit <= 0)
+            forecast.us_per_bit = test->activity.us_per_iteration / test->p;
+        if (worker < n_workers) {
+            is_busy[worker] = true;
+            g_array_index(forecast.free_us, double, worker) = time_left_us(&test->activity);
+        }
+    }
+    for (unsigned worker = 0; worker < n_workers; worker++)
+        if (!is_busy[worker])
+            output_line(NULL, "Worker %u (%s): idle", worker, devices[worker]);
+    return forecast;
+}
+
+/* Gives the work to its owner, or to the worker that is free first, and returns when it ends. */
+static double forecast_end_us(Forecast *forecast, int owner, uint32_t p, uint32_t iterations)
+{
+    double *free_us = (double *)forecast->free_us->data;
+    unsigned worker = owner > 0 && (unsigned)owner < forecast->free_us->len ? (unsigned)owner : 0;
+    for (unsigned i = 1; owner == QUEUE_SHARED && i < forecast->free_us->len; i++)
+        worker = free_us[i] < free_us[worker] ? i : worker;
+    return free_us[worker] += forecast->us_per_bit * p * iterations;
+}
+
+static const Test *find_test(const GArray *tests, const Job *job)
+{
+    for (unsigned i = 0; i < tests->len; i++) {
+        const Test *test = &g_array_index(tests, Test, i);
+        if (test->p == job->p && test->activity.kind == job->task.kind)
+            return test;
+    }
+    return NULL;
+}
+
+static void show_job(const Job *job, const char *path, bool is_running, double end_us,
+                     bool is_shown)
+{
+    g_autofree char *end =
+        is_shown && end_us > 0 ? amount_format_time_from_now(whole_us(end_us)) : NULL;
+    json_t *object =
+        output_is_json()
+            ? json_pack("{ss ss si sI ss sb so}", "type", "job", "file", path, "line", job->line,
+                        "exponent", (json_int_t)job->p, "worktype", test_names[job->task.kind],
+                        "running", is_running, "seconds-left", seconds_or_null(end_us))
+            : NULL;
+    output_line(object, is_shown ? "  line %u: M%u%s%s%s%s" : NULL, job->line, job->p,
+                show_kind(job->task.kind), is_running ? ", running" : "",
+                end ? ", ends about " : "", end ? end : "");
+}
+
+static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecast *forecast,
+                       GError **error)
+{
+    g_autofree char *path = queue_work_path(names, owner), *name = g_utf8_make_valid(path, -1);
+    g_autoptr(WorkList) list = work_file_read(path, error);
+    if (!list)
+        return false;
+    const unsigned n_jobs = list->jobs->len, n_bad = list->bad_lines->len;
+    output_line(NULL, "%s: %u job%s", path, n_jobs, n_jobs == 1 ? "" : "s");
+    for (unsigned i = 0; i < n_jobs; i++) {
+        const Job *job = &g_array_index(list->jobs, Job, i);
+        const Test *test = find_test(tests, job);
+        const bool is_running = test && test->is_running;
+        const uint32_t left =
+            task_iterations(&job->task, job->p) - (test ? test->activity.iteration : 0);
+        const double end_us = is_running ? time_left_us(&test->activity)
+                                         : forecast_end_us(forecast, owner, job->p, left);
+        if (i == SHOWN_LINES && i + 1 < n_jobs)
+            output_line(NULL, "  ...");
+        show_job(job, name, is_running, end_us, i < SHOWN_LINES || i + 1 == n_jobs);
+    }
+    for (unsigned i = 0; i < n_bad; i++) {
+        const BadLine *bad = &g_array_index(list->bad_lines, BadLine, i);
+        output_line(json_pack("{ss ss si ss}", "type", "bad-line", "file", name, "line", bad->line,
+                              "cause", bad->cause),
+                    i < SHOWN_LINES ? "  line %u is skipped: %s" : NULL, bad->line, bad->cause);
+    }
+    if (n_bad > SHOWN_LINES)
+        output_line(NULL, "  %u more lines are skipped", n_bad - SHOWN_LINES);
+    return true;
+}
+
+static bool show_results(QueueNames names, int owner, GError **error)
+{
+    g_autofree char *path = queue_results_path(names, owner), *name = g_utf8_make_valid(path, -1);
+    g_autoptr(Text) text = text_read_optional(path, G_MAXSSIZE, error);
+    if (!text)
+        return false;
+    unsigned count = 0;
+    g_autofree char *last = NULL;
+    g_autoptr(GString) primes = g_string_new(NULL);
+    g_auto(TextLine) line = {0};
+    while (text_next_line(text, &line)) {
+        json_auto_t *result = json_loads(line.content->str, 0, NULL);
+        json_int_t p;
+        const char *type, *time = "an unknown time", *status = "";
+        if (json_unpack(result, "{sI ss s?s s?s}", "exponent", &p, "worktype", &type, "timestamp",
+                        &time, "status", &status))
+            continue;
+        count++;
+        g_free(last);
+        last =
+            g_strdup_printf(", the last M%" JSON_INTEGER_FORMAT " (%s) at %s UTC", p, type, time);
+        if (g_str_equal(status, "P") && !json_object_get(result, "known-factors") &&
+            primes->len < 200)
+            g_string_append_printf(primes, "%s M%" JSON_INTEGER_FORMAT,
+                                   primes->len ? "," : "\n  PRIME:", p);
+    }
+    output_line(json_pack("{ss ss si}", "type", "results", "file", name, "count", count),
+                "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", last ? last : "",
+                primes->str);
+    return true;
+}
+
+int status_command(Settings *settings, char **operands, GError **error)
+{
+    const QueueNames names = settings_queue_names(settings);
+    if (*operands)
+        return fail(error, LLCL_ERROR_USAGE, "`llcl status` takes no \"%s\"", *operands);
+    if (!g_file_test(names.dir, G_FILE_TEST_IS_DIR))
+        return fail(error, LLCL_ERROR_FILE, "there is no folder %s", names.dir);
+    int pid = 0;
+    g_auto(GStrv) devices = service_find(names.dir, &pid);
+    output_line(json_pack("{ss sb so* si}", "type", "daemon", "running", devices != NULL, "pid",
+                          devices ? json_integer(pid) : NULL, "workers",
+                          devices ? g_strv_length(devices) : 0),
+                devices ? "`llcl run` is running, as process %d." : "`llcl run` is not running.",
+                pid);
+
+    g_autoptr(GArray) tests = find_tests(names.dir);
+    Forecast forecast = show_tests(tests, devices);
+    g_autoptr(GArray) owners = queue_list(names.dir);
+    for (unsigned i = 0; i < owners->len && !*error; i++)
+        if (show_queue(names, g_array_index(owners, int, i), tests, &forecast, error))
+            show_results(names, g_array_index(owners, int, i), error);
+    g_array_unref(forecast.free_us);
+    return STATUS_DONE;
+}

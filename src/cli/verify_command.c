@@ -1,0 +1,67 @@
+/* llcl verify PROOF */
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/hardware.h"
+#include "cli/output.h"
+#include "driver/proof.h"
+#include "driver/prp.h"
+#include "math/proof_layout.h"
+
+#include <inttypes.h>
+
+#define MAX_PROOF_BYTES ((size_t)4000 << 20)
+
+static bool verify_once(Settings *settings, const Proof *proof, mpz_ptr last, GError **error)
+{
+    g_autoptr(Engine) engine = hardware_open_engine(
+        settings, proof->p, proof_span(proof->p, proof->power), proof_registers(0), error);
+    Calculator calculator = {.engine = engine, .pace = pace_new(settings->test.polite)};
+    return engine && proof_verify(proof, &calculator, last, error);
+}
+
+/* A fault of the device can make a good proof fail, but not a bad one pass. */
+static bool verify(Settings *settings, const Proof *proof, mpz_ptr last, GError **error)
+{
+    if (proof->p > MAX_EXPONENT)
+        return fail(error, LLCL_ERROR_USAGE, "its exponent is over the limit of %u", MAX_EXPONENT);
+    return verify_once(settings, proof, last, NULL) || verify_once(settings, proof, last, error);
+}
+
+static void show_proved(const Proof *proof, Checkpoint *final)
+{
+    const bool is_prime = prp_is_probable_prime(final->residue, proof->p, proof->factors);
+    prp_result_residue(final->residue, final, NULL);
+    g_autofree char *res64 = g_strdup_printf("%016" PRIx64, mersenne_res64(final->residue));
+    output_line(json_pack("{ss sb sI si sb ss ss*}", "type", "verify", "valid", true, "exponent",
+                          (json_int_t)proof->p, "power", proof->power, "probable-prime", is_prime,
+                          "res64", res64, "known-factors", proof->factors),
+                "The proof is valid: M%u%s is %s, with the residue 0x%s.", proof->p,
+                proof->factors ? " without its known factors" : "",
+                is_prime ? "a probable prime" : "not prime", res64);
+}
+
+int verify_command(Settings *settings, char **operands, GError **error)
+{
+    if (g_strv_length(operands) != 1)
+        return fail(error, LLCL_ERROR_USAGE,
+                    "give one proof, as in `llcl verify proof/10007-4.proof`");
+    g_autoptr(GBytes) bytes = file_read(*operands, MAX_PROOF_BYTES, error);
+    if (!bytes)
+        return STATUS_FILE;
+    g_auto(Proof) proof = {0};
+    g_autoptr(Checkpoint) final = checkpoint_new(&(Checkpoint){0});
+    if (proof_decode(&proof, bytes, error) && verify(settings, &proof, final->residue, error)) {
+        final->p = proof.p;
+        show_proved(&proof, final);
+        return STATUS_DONE;
+    }
+    if (!error_is(*error, LLCL_ERROR_MISMATCH)) {
+        g_prefix_error(error, "cannot verify %s: ", *operands);
+        return STATUS_USAGE;
+    }
+    output_line(
+        json_pack("{ss sb ss}", "type", "verify", "valid", false, "cause", (*error)->message),
+        "The proof is NOT valid: %s.", (*error)->message);
+    g_clear_error(error);
+    return STATUS_MISMATCH;
+}

@@ -1,0 +1,28 @@
+/* The queue's supervisor. It computes nothing: it hands each job to a process, starts that again if
+ * it dies or hangs, and takes the job's line out of the work file once its result is on disk. */
+#pragma once
+
+#include "daemon/queue.h"
+
+/* How a job's process ends, besides by a signal. */
+enum {
+    JOB_DONE = 0,
+    JOB_REFUSED = 2, /* The same again would not help: it is too large, say, or its input is bad. */
+    JOB_DEVICE_FAILED = 3,
+    JOB_FILE_FAILED = 4,
+};
+
+typedef struct {
+    QueueNames names;
+    char **devices, **device_names; /* One for each worker, as for --device and for people. */
+    char **command;                 /* As for child_start. */
+    bool once;
+    int64_t watchdog_us;
+    NoticeFunction notice;
+    void (*worker_notice)(unsigned worker, const char *message);
+    bool (*should_stop)(void);
+} DaemonOptions;
+
+/* Runs until told to stop or, with `once`, until nothing is left that can run; then it fails if a
+ * job did. It also fails once every device has. */
+bool daemon_run(const DaemonOptions *options, GError **error);

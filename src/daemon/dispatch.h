@@ -1,0 +1,27 @@
+/* The workers, and which job each takes next. */
+#pragma once
+
+#include "daemon/child.h"
+#include "daemon/queue.h"
+
+typedef struct {
+    unsigned index;
+    const char *device; /* As for --device. */
+    Queue *own;         /* Its worktodo-N.txt. */
+    Queue *source;      /* Where its job comes from; NULL while it has none. */
+    Job job;
+    Child child;
+    int64_t start_us;  /* When to start the job again, while it has no process. */
+    uint32_t reach;    /* Of the job's checkpoints when the process started. */
+    unsigned failures; /* Of the job since it last got further, weighted by kind. */
+    unsigned strikes;  /* Jobs in a row that the device has failed. */
+    bool is_retired;
+    GHashTable *set_aside; /* From a job's line to when this worker may try it again. */
+} Slot;
+
+/* Gives the slot the first job that it can run, Certs before the rest since they are short and
+ * others wait for them. Returns false if there is none. */
+bool dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared);
+
+/* Leaves the slot's job in its file, and keeps this worker off it for that long. */
+void dispatch_set_aside(Slot *slot, int64_t duration_us);

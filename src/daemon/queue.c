@@ -1,0 +1,221 @@
+#include "daemon/queue.h"
+
+#include "base/file.h"
+#include "driver/start.h"
+#include "store/lock.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* A program that takes no lock is given this long to finish writing a file. */
+#define SETTLE_US 300000
+
+/* Locks are usually held for a moment only. */
+#define QUIET_WAIT_US G_USEC_PER_SEC
+
+static char *queue_path(const char *dir, const char *shared, const char *stem, int owner)
+{
+    g_autofree char *name =
+        owner == QUEUE_SHARED ? g_strdup(shared) : g_strdup_printf("%s-%d.txt", stem, owner);
+    return g_path_is_absolute(name) || g_str_equal(dir, ".") ? g_strdup(name)
+                                                             : g_build_filename(dir, name, NULL);
+}
+
+char *queue_work_path(QueueNames names, int owner)
+{
+    return queue_path(names.dir, names.work, "worktodo", owner);
+}
+
+char *queue_results_path(QueueNames names, int owner)
+{
+    return queue_path(names.dir, names.results, "results", owner);
+}
+
+GArray *queue_list(const char *dir)
+{
+    GArray *owners =
+        g_array_append_vals(g_array_new(false, false, sizeof(int)), (int[]){QUEUE_SHARED}, 1);
+    g_autoptr(GPtrArray) names = file_list(dir, "worktodo-(0|[1-9][0-9]{0,2})\\.txt", NULL);
+    for (unsigned i = 0; names && i < names->len; i++)
+        g_array_append_vals(
+            owners, (int[]){(int)g_ascii_strtoll(strchr(names->pdata[i], '-') + 1, NULL, 10)}, 1);
+    return owners;
+}
+
+Queue *queue_new(QueueNames names, int owner, NoticeFunction notice)
+{
+    Queue *queue = g_new(Queue, 1);
+    *queue = (Queue){.dir = names.dir,
+                     .owner = owner,
+                     .path = queue_work_path(names, owner),
+                     .results_path = queue_results_path(names, owner),
+                     .notice = notice,
+                     .is_settling = true,
+                     .finished = g_array_new(false, false, sizeof(Job)),
+                     .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return queue;
+}
+
+void queue_free(Queue *queue)
+{
+    g_free(queue->path);
+    g_free(queue->results_path);
+    g_clear_pointer(&queue->list, work_list_free);
+    g_array_unref(queue->finished);
+    g_hash_table_unref(queue->told);
+    g_clear_error(&queue->trouble);
+    g_free(queue);
+}
+
+/* worktodo.add, and Prime95's worktodo.add.txt, which is what Notepad makes of that name. */
+static const char *const additions_suffixes[] = {".add", ".add.txt"};
+
+static char *additions_path(const Queue *queue, size_t index)
+{
+    const size_t stem =
+        strlen(queue->path) - (g_str_has_suffix(queue->path, ".txt") ? strlen(".txt") : 0);
+    return g_strdup_printf("%.*s%s", (int)stem, queue->path, additions_suffixes[index]);
+}
+
+static int64_t modified_us(const struct stat *status)
+{
+    return status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
+}
+
+static bool is_fresh(const struct stat *status)
+{
+    return ABS(g_get_real_time() - modified_us(status)) < SETTLE_US;
+}
+
+/* Keeps the first failure of a refresh. */
+static GError **first(GError **failure)
+{
+    return *failure ? NULL : failure;
+}
+
+/* Returns false if an additions file is still being written. */
+static bool take_additions(Queue *queue, GError **failure)
+{
+    bool is_settled = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(additions_suffixes); i++) {
+        g_autofree char *path = additions_path(queue, i);
+        struct stat status;
+        if (stat(path, &status) != 0)
+            continue;
+        if (is_fresh(&status))
+            is_settled = false;
+        else
+            work_file_merge(queue->path, path, first(failure));
+    }
+    return is_settled;
+}
+
+static void remove_finished(Queue *queue, GError **failure)
+{
+    if (queue->finished->len == 0 ||
+        !work_file_remove(queue->path, queue->finished, first(failure)))
+        return;
+    for (unsigned i = 0; i < queue->finished->len; i++) {
+        const Job *job = &g_array_index(queue->finished, Job, i);
+        folder_unmark_queued(queue->dir, job->p, job->task.kind);
+        g_autofree char *cert = start_cert_path(queue->dir, job->p);
+        if (job->task.kind == TEST_CERT)
+            unlink(cert);
+    }
+    g_array_set_size(queue->finished, 0);
+    queue->is_settling = true;
+}
+
+static void tell_bad_lines(Queue *queue)
+{
+    const GArray *lines = queue->list->bad_lines;
+    for (unsigned i = 0; i < lines->len; i++) {
+        const BadLine *bad = &g_array_index(lines, BadLine, i);
+        if (g_hash_table_add(queue->told, g_strdup(bad->text)))
+            notify(queue->notice, "%s:%u: %s; the line stays, and is skipped", queue->path,
+                   bad->line, bad->cause);
+    }
+}
+
+/* A last line with no end may be the start of a longer one. */
+static void hold_back_open_line(WorkList *list)
+{
+    GArray *jobs = list->jobs, *bad = list->bad_lines;
+    if (jobs->len && g_array_index(jobs, Job, jobs->len - 1).line == list->open_line)
+        g_array_set_size(jobs, jobs->len - 1);
+    if (bad->len && g_array_index(bad, BadLine, bad->len - 1).line == list->open_line)
+        g_array_set_size(bad, bad->len - 1);
+}
+
+static void read_if_changed(Queue *queue, GError **failure)
+{
+    struct stat status = {0};
+    if (stat(queue->path, &status) != 0)
+        status.st_ino = 0;
+    if (queue->list && !queue->is_settling && status.st_ino == queue->stamp.st_ino &&
+        status.st_size == queue->stamp.st_size &&
+        modified_us(&status) == modified_us(&queue->stamp))
+        return;
+    queue->stamp = status;
+    g_clear_pointer(&queue->list, work_list_free);
+    queue->list = work_file_read(queue->path, first(failure));
+    queue->is_settling = queue->list && queue->list->open_line && is_fresh(&status);
+    if (queue->is_settling)
+        hold_back_open_line(queue->list);
+    if (queue->list)
+        tell_bad_lines(queue);
+}
+
+static void note_trouble(Queue *queue, GError *failure)
+{
+    if (!failure || !queue->trouble || !g_str_equal(failure->message, queue->trouble->message)) {
+        queue->trouble_us = g_get_monotonic_time();
+        queue->is_trouble_told = false;
+    }
+    g_clear_error(&queue->trouble);
+    queue->trouble = failure;
+    if (failure && !queue->is_trouble_told &&
+        g_get_monotonic_time() - queue->trouble_us >= QUIET_WAIT_US) {
+        notify(queue->notice, "waiting: %s", failure->message);
+        queue->is_trouble_told = true;
+    }
+}
+
+void queue_refresh(Queue *queue)
+{
+    GError *failure = NULL;
+    /* Additions come first: if a crash left them in both files, they must be found there whole. */
+    const bool is_settled = take_additions(queue, &failure);
+    remove_finished(queue, &failure);
+    read_if_changed(queue, &failure);
+    queue->is_settling |= !is_settled;
+    note_trouble(queue, failure);
+}
+
+void queue_finish(Queue *queue, const Job *job)
+{
+    Job done = *job;
+    /* The line may have gained its ID while the test ran. */
+    g_autoptr(Checkpoint) final = folder_peek(queue->dir, job->p, job->task.kind, false);
+    if (final && final->result)
+        task_set_aid(&done.task, final->task.aid);
+    g_array_append_val(queue->finished, done);
+}
+
+bool queue_is_finishing(const Queue *queue, uint32_t p)
+{
+    for (unsigned i = 0; i < queue->finished->len; i++)
+        if (g_array_index(queue->finished, Job, i).p == p)
+            return true;
+    return false;
+}
+
+void queue_clear_locks(const Queue *queue)
+{
+    lock_clear_stale(queue->path);
+    lock_clear_stale(queue->results_path);
+    for (size_t i = 0; i < G_N_ELEMENTS(additions_suffixes); i++) {
+        g_autofree char *path = additions_path(queue, i);
+        lock_clear_stale(path);
+    }
+}

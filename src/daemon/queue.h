@@ -1,0 +1,49 @@
+/* A work file over time: its additions, its changes, and the finished lines that are yet to go.
+ * Nothing here waits, so a lock that another program holds for minutes stops no worker. */
+#pragma once
+
+#include "store/work_file.h"
+
+#include <sys/stat.h>
+
+/* The queue that all workers share. Worker N also has AutoPrimeNet's worktodo-N.txt. */
+#define QUEUE_SHARED (-1)
+
+typedef struct {
+    const char *dir;
+    const char *work, *results; /* Of the shared queue; relative to `dir` unless absolute. */
+} QueueNames;
+
+char *queue_work_path(QueueNames names, int owner);
+char *queue_results_path(QueueNames names, int owner);
+
+/* The owners, as int, of the queues in the folder, the shared one first. */
+GArray *queue_list(const char *dir);
+
+typedef struct {
+    const char *dir;
+    int owner;
+    char *path, *results_path;
+    NoticeFunction notice;
+    WorkList *list;     /* NULL while the file cannot be read. */
+    struct stat stamp;  /* Of the file when it was read. */
+    bool is_settling;   /* A file may still be being written, and is to be read again. */
+    GArray *finished;   /* Jobs whose lines are still to be removed. */
+    GHashTable *told;   /* The bad lines that the user knows of. */
+    GError *trouble;    /* What the last refresh could not do. */
+    int64_t trouble_us; /* Since when. */
+    bool is_trouble_told;
+} Queue;
+
+Queue *queue_new(QueueNames names, int owner, NoticeFunction notice);
+void queue_free(Queue *queue);
+
+/* Takes in additions, removes finished lines and reads the file if it has changed. */
+void queue_refresh(Queue *queue);
+
+/* The job's result is on disk. Its line goes with the next refresh that gets the lock. */
+void queue_finish(Queue *queue, const Job *job);
+bool queue_is_finishing(const Queue *queue, uint32_t p);
+
+/* Frees the locks that a crash of llcl left. */
+void queue_clear_locks(const Queue *queue);

@@ -1,0 +1,57 @@
+#include "daemon/service.h"
+
+#include "base/claim.h"
+#include "base/file.h"
+
+#include <unistd.h>
+
+#if HAVE_SYSTEMD
+#include <systemd/sd-daemon.h>
+#endif
+
+/* The post is the process number, then a line for each device. */
+static char *claim_path(const char *dir)
+{
+    return g_build_filename(dir, ".daemon.llcl", NULL);
+}
+
+int service_claim(const char *dir, char *const *devices, GError **error)
+{
+    if (g_mkdir_with_parents(dir, 0777) != 0) {
+        file_fail(error, "create", dir);
+        return -1;
+    }
+    g_autofree char *path = claim_path(dir), *names = g_strjoinv("\n", (char **)devices);
+    g_autofree char *post = g_strdup_printf("%d\n%s", getpid(), names);
+    g_autoptr(GError) failure = NULL;
+    const int claim = claim_take(path, &failure);
+    g_autofree char *place = g_canonicalize_filename(dir, NULL);
+    if (claim >= 0)
+        claim_post(claim, post);
+    else if (error_is(failure, LLCL_ERROR_BUSY))
+        fail(
+            error, LLCL_ERROR_BUSY,
+            "another `llcl run` is already working in %s; one serves all devices with --device all",
+            place);
+    else
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return claim;
+}
+
+char **service_find(const char *dir, int *pid)
+{
+    g_autofree char *path = claim_path(dir), *post = claim_read(path);
+    if (!post)
+        return NULL;
+    char *rest;
+    *pid = (int)g_ascii_strtoll(post, &rest, 10);
+    g_autofree char *names = g_utf8_make_valid(rest + (*rest == '\n'), -1);
+    return g_strsplit(names, "\n", 0);
+}
+
+void service_notify(const char *state G_GNUC_UNUSED)
+{
+#if HAVE_SYSTEMD
+    sd_notify(false, state);
+#endif
+}

@@ -1,0 +1,157 @@
+#include "driver/prover.h"
+
+#include "driver/proof.h"
+#include "math/proof_layout.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Below this power, checking a proof costs too much of a whole test for PrimeNet to want it. */
+#define LEAST_USEFUL_POWER 5
+
+/* A one-off test of a smaller exponent makes no proof unless asked. */
+#define LEAST_UNASKED_EXPONENT 10000000
+
+#define TRIES 3
+
+static ProofStore store_of(const TestOptions *options)
+{
+    return (ProofStore){options->dir, options->p};
+}
+
+static unsigned least_power(const TestOptions *options)
+{
+    return options->proof_power == TEST_AUTO_POWER ? LEAST_USEFUL_POWER : 1;
+}
+
+/* Balances building, which grows with the power, against verifying, which shrinks. */
+static unsigned best_power(uint32_t p)
+{
+    return (unsigned)CLAMP(10 + floor(log2(p / 60e6) / 2), 0, PROOF_MAX_POWER);
+}
+
+static unsigned reserve(const TestOptions *options, const Checkpoint *from)
+{
+    const uint32_t p = options->p;
+    const bool is_auto = options->proof_power == TEST_AUTO_POWER;
+    const unsigned wanted = proof_limit_power(p, is_auto ? best_power(p) : options->proof_power, 0);
+    if (wanted < least_power(options) ||
+        (is_auto && !options->is_assignment && p < LEAST_UNASKED_EXPONENT))
+        return 0;
+    const unsigned possible = proof_limit_power(p, wanted, checkpoint_reach(from));
+    const unsigned power = proof_store_reserve(
+        store_of(options), least_power(options), possible,
+        (ProofBudget){options->proof_bytes, MAX(options->workers, 1U), options->keep});
+    if (power < wanted)
+        test_notice(options, "%s: %s",
+                    power ? "the proof's power is lowered" : "there will be no proof",
+                    power < possible && possible >= least_power(options)
+                        ? "the disk or the proof-disk setting has too little room"
+                        : "the residues of the iterations so far were not kept");
+    return power;
+}
+
+unsigned prover_plan(const TestOptions *options, const Checkpoint *from)
+{
+    if (from->task.kind != TEST_PRP)
+        return 0;
+    const unsigned reserved = proof_store_power(store_of(options));
+    const unsigned power = reserved ? MIN(reserved, options->proof_power) : reserve(options, from);
+    proof_store_lower(store_of(options), power);
+    g_autofree char *size = g_format_size(proof_store_need(options->p, power));
+    if (power)
+        test_notice(options, "a proof of power %u needs %s of disk until the test ends", power,
+                    size);
+    return power;
+}
+
+static unsigned lower(const TestOptions *options, unsigned power, const char *reason)
+{
+    power = power > least_power(options) ? power - 1 : 0;
+    proof_store_lower(store_of(options), power);
+    if (power)
+        test_notice(options, "%s; lowering the proof's power to %u", reason, power);
+    else
+        test_notice(options, "%s; there will be no proof", reason);
+    return power;
+}
+
+static bool try_to_keep(const TestOptions *options, unsigned power, const Checkpoint *state,
+                        GError **error)
+{
+    return proof_next_point(state->p, power, state->iteration) != state->iteration ||
+           proof_store_put_point(store_of(options), state, error);
+}
+
+/* A residue that is still missing after this shows when the proof is built. */
+unsigned prover_keep(const TestOptions *options, unsigned power, const Checkpoint *state)
+{
+    g_autoptr(GError) failure = NULL;
+    if (try_to_keep(options, power, state, NULL) || try_to_keep(options, power, state, &failure))
+        return power;
+    power = lower(options, power, failure->message);
+    try_to_keep(options, power, state, NULL);
+    return power;
+}
+
+unsigned prover_make_room(const TestOptions *options, unsigned power)
+{
+    while (power && proof_store_is_crowding(store_of(options)))
+        power = lower(options, power, "the disk is full");
+    return power;
+}
+
+static bool store_proof(ProofRecord *record, const TestOptions *options, const Proof *proof,
+                        GError **error)
+{
+    size_t size;
+    const char *residues = g_bytes_get_data(proof->residues, &size);
+    g_autofree char *header = proof_format_header(proof);
+    g_autoptr(GBytes) bytes =
+        g_string_free_to_bytes(g_string_append_len(g_string_new(header), residues, (gssize)size));
+    g_autofree char *md5 = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes);
+    g_strlcpy(record->md5, md5, sizeof record->md5);
+    record->power = proof->power;
+    return proof_store_put_proof(store_of(options), proof->power, bytes, error);
+}
+
+static bool try_to_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
+                          const Checkpoint *final, Pulse pulse, GError **error)
+{
+    g_auto(Proof)
+        proof = {final->p, final->task.factors, proof_store_power(store_of(options)), 1, NULL};
+    g_autoptr(Engine) engine =
+        engine_new(plan, proof_registers(proof.power), options->hardware.cache_dir, error);
+    Calculator calculator = {engine, pulse, pace_new(options->polite)};
+    if (!engine || !proof_build(&proof, &calculator, store_of(options), final,
+                                options->observer.notice, error))
+        return false;
+    if (proof.power < least_power(options))
+        return fail(error, LLCL_ERROR_DAMAGED, "too few of its residues are sound");
+    g_auto(Number) last;
+    mpz_init(last);
+    return proof_verify(&proof, &calculator, last, error) &&
+           store_proof(record, options, &proof, error);
+}
+
+bool prover_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
+                   const Checkpoint *final, Pulse pulse)
+{
+    test_notice(options, "building the proof of M%u", final->p);
+    for (unsigned tries = 1;; tries++) {
+        g_autoptr(GError) failure = NULL;
+        if (try_to_finish(record, options, plan, final, pulse, &failure))
+            return true;
+        *record = (ProofRecord){0};
+        if (error_is(failure, LLCL_ERROR_STOPPED))
+            return false;
+        const bool gives_up = tries == TRIES || error_is(failure, LLCL_ERROR_DAMAGED);
+        test_notice(options, "the proof failed: %s; %s", failure->message,
+                    gives_up ? "the result stands without it" : "going back to build it again");
+        if (gives_up)
+            return true;
+        for (unsigned level = 0; error_is(failure, LLCL_ERROR_MISMATCH) && level < PROOF_MAX_POWER;
+             level++)
+            proof_store_put_middle(store_of(options), level, NULL);
+    }
+}

@@ -1,0 +1,25 @@
+/* A test's proof, from the choice of its power to a verified file in its store. Whatever goes wrong
+ * on the way lowers the power or drops the proof, with a notice; it never fails the test. */
+#pragma once
+
+#include "driver/powers.h"
+#include "driver/test.h"
+
+/* What a result says of its proof. */
+typedef struct {
+    unsigned power; /* 0 for none. */
+    char md5[33];
+} ProofRecord;
+
+/* The power for a test that goes on from this state, with room set aside; 0 for no proof. */
+unsigned prover_plan(const TestOptions *options, const Checkpoint *from);
+
+/* Stores the state if a proof of that power needs it. Returns the power from now on. */
+unsigned prover_keep(const TestOptions *options, unsigned power, const Checkpoint *state);
+
+/* If the disk has no room for a checkpoint, makes some. Returns the power from now on. */
+unsigned prover_make_room(const TestOptions *options, unsigned power);
+
+/* Builds and verifies on engines of its own. Returns false only if the pulse stopped it. */
+bool prover_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
+                   const Checkpoint *final, Pulse pulse);

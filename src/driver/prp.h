@@ -1,0 +1,13 @@
+/* What is particular to the probable-prime test: x(0) = 3, x(k + 1) = x(k)^2 modulo M = 2^p - 1,
+ * and x(p) = 3^(M + 1) is 9 if M is prime. */
+#pragma once
+
+#include "store/checkpoint.h"
+
+#define PRP_BASE 3
+
+/* Sets the residue of the task's type, from x(p) and x(p - 1). */
+void prp_result_residue(mpz_ptr residue, const Checkpoint *final, const Checkpoint *before);
+
+/* Whether x(p) makes M, less its known factors if there are any, a probable prime. */
+bool prp_is_probable_prime(mpz_srcptr last, uint32_t p, const char *factors);

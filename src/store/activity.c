@@ -1,0 +1,29 @@
+#include "store/activity.h"
+
+#include <jansson.h>
+
+#define FORMAT "[i i I I I f I]"
+
+char *activity_encode(const Activity *activity)
+{
+    json_auto_t *post =
+        json_pack(FORMAT, activity->kind, activity->worker, (json_int_t)activity->iteration,
+                  (json_int_t)activity->total, (json_int_t)activity->errors,
+                  activity->us_per_iteration, (json_int_t)activity->time_us);
+    return json_dumps(post, 0);
+}
+
+bool activity_decode(Activity *activity, const char *text)
+{
+    json_auto_t *post = json_loads(text, 0, NULL);
+    int kind, worker;
+    json_int_t iteration, total, errors, time_us;
+    double speed;
+    if (json_unpack(post, FORMAT, &kind, &worker, &iteration, &total, &errors, &speed, &time_us) ||
+        kind < 0 || kind >= N_TEST_KINDS)
+        return false;
+    *activity =
+        (Activity){(TestKind)kind, worker, (uint32_t)iteration, (uint32_t)total, (uint32_t)errors,
+                   speed,          time_us};
+    return true;
+}

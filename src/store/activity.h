@@ -1,0 +1,15 @@
+/* What a running test posts in its folder, for `llcl status`. */
+#pragma once
+
+#include "store/task.h"
+
+typedef struct {
+    TestKind kind;
+    int worker; /* -1 outside a queue. */
+    uint32_t iteration, total, errors;
+    double us_per_iteration; /* 0 until it is known. */
+    int64_t time_us;         /* Of the post, since 1970. */
+} Activity;
+
+char *activity_encode(const Activity *activity);
+bool activity_decode(Activity *activity, const char *text);

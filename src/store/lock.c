@@ -1,0 +1,75 @@
+#include "store/lock.h"
+
+#include "base/claim.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct Lock {
+    char *path;
+    int claim;
+};
+
+/* With the claim in hand, a link to it cannot be a living process's. */
+static bool create(const char *path, const char *target)
+{
+    g_autofree char *found = g_file_read_link(path, NULL);
+    if (g_strcmp0(found, target) == 0 || symlink(target, path) == 0)
+        return true;
+    if (errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS)
+        return false;
+    /* The file system has no links. */
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file >= 0)
+        close(file);
+    return file >= 0;
+}
+
+Lock *lock_try(const char *path, GError **error)
+{
+    g_autofree char *dir = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *target = g_strdup_printf(".%s.llcl", name);
+    g_autofree char *claim_path = g_build_filename(dir, target, NULL);
+    g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
+    const int claim = claim_take(claim_path, error);
+    if (claim < 0)
+        return NULL;
+    if (create(lock_path, target)) {
+        Lock *lock = g_new(Lock, 1);
+        *lock = (Lock){g_steal_pointer(&lock_path), claim};
+        return lock;
+    }
+    if (errno == EEXIST)
+        fail(error, LLCL_ERROR_BUSY,
+             "another program holds %s (delete it if that program is no longer running)",
+             lock_path);
+    else
+        file_fail(error, "create", lock_path);
+    close(claim);
+    return NULL;
+}
+
+void lock_release(Lock *lock)
+{
+    unlink(lock->path);
+    close(lock->claim);
+    g_free(lock->path);
+    g_free(lock);
+}
+
+bool lock_is_taken(const char *path)
+{
+    g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
+    struct stat status;
+    return lstat(lock_path, &status) == 0;
+}
+
+void lock_clear_stale(const char *path)
+{
+    Lock *lock = lock_is_taken(path) ? lock_try(path, NULL) : NULL;
+    if (lock)
+        lock_release(lock);
+}

@@ -1,0 +1,19 @@
+/* The lock on a file F that GIMPS programs share: whoever creates F.lck has it, until deleting it.
+ *
+ * Nobody can tell whether another program's lock is stale. llcl's own is a symbolic link to a file
+ * that it has a claim on, so one that a crash left is known for what it is, and taken over. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Lock Lock;
+
+/* Never waits: fails with LLCL_ERROR_BUSY. */
+Lock *lock_try(const char *path, GError **error);
+void lock_release(Lock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lock, lock_release)
+
+bool lock_is_taken(const char *path);
+
+/* Removes the lock if a crash of llcl left it. */
+void lock_clear_stale(const char *path);

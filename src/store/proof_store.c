@@ -1,0 +1,185 @@
+#include "store/proof_store.h"
+
+#include "base/claim.h"
+#include "base/file.h"
+#include "math/proof_layout.h"
+#include "store/folder.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define POINT_PATTERN "[0-9]{10}\\.residue"
+
+/* A checkpoint with work ahead is three residues. */
+#define CHECKPOINT_RESIDUES 3
+
+/* Left free for logs, results and other users of the disk. */
+#define SPARE_BYTES 100000000
+
+G_GNUC_PRINTF(2, 3) static char *path_of(ProofStore store, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *name = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *folder = folder_name(store.dir, store.p);
+    return g_build_filename(folder, "proof", name, NULL);
+}
+
+static char *store_path(ProofStore store)
+{
+    return path_of(store, "%s", "");
+}
+
+/* The points, the middles and the proof. */
+uint64_t proof_store_need(uint32_t p, unsigned power)
+{
+    return power ? mersenne_bytes(p) * ((1U << power) + 2 * power) : 0;
+}
+
+/* The power is in a name, so that it can be lowered on a full disk. */
+unsigned proof_store_power(ProofStore store)
+{
+    g_autofree char *path = store_path(store);
+    g_autoptr(GPtrArray) names = file_list(path, "power-([1-9]|1[0-2])", NULL);
+    return names && names->len
+               ? (unsigned)g_ascii_strtoull((char *)names->pdata[0] + strlen("power-"), NULL, 10)
+               : 0;
+}
+
+static uint64_t free_bytes(const char *dir)
+{
+    struct statvfs disk;
+    return statvfs(dir, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+}
+
+/* What is left of the budget and of the disk once the other stores are full. */
+static int64_t room_left(ProofStore store, ProofBudget budget)
+{
+    int64_t in_budget = (int64_t)budget.bytes;
+    int64_t on_disk = (int64_t)free_bytes(store.dir) - SPARE_BYTES -
+                      (int64_t)(mersenne_bytes(store.p) * CHECKPOINT_RESIDUES *
+                                (budget.checkpoints + 2ULL) * budget.workers);
+    g_autoptr(GArray) exponents = folder_list(store.dir);
+    for (unsigned i = 0; i < exponents->len; i++) {
+        const ProofStore other = {store.dir, g_array_index(exponents, uint32_t, i)};
+        const int64_t need = (int64_t)proof_store_need(other.p, proof_store_power(other));
+        g_autofree char *path = store_path(other);
+        g_autoptr(GPtrArray) points = need ? file_list(path, POINT_PATTERN, NULL) : NULL;
+        in_budget -= need;
+        on_disk -= need - (int64_t)(points ? points->len * mersenne_bytes(other.p) : 0);
+    }
+    return MIN(MIN(in_budget, on_disk), (int64_t)(budget.bytes / budget.workers));
+}
+
+unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, ProofBudget budget)
+{
+    g_autofree char *claim_path = g_build_filename(store.dir, ".proof-budget.llcl", NULL);
+    const int claim = claim_await(claim_path, NULL);
+    if (claim < 0)
+        return 0;
+    const int64_t room = room_left(store, budget);
+    unsigned power = most;
+    while (power && (int64_t)proof_store_need(store.p, power) > room)
+        power--;
+    g_autofree char *folder = store_path(store), *mark = path_of(store, "power-%u", power);
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    const bool is_reserved = power >= MAX(least, 1U) && g_mkdir_with_parents(folder, 0777) == 0 &&
+                             file_append(mark, nothing, true, NULL);
+    close(claim);
+    return is_reserved ? power : 0;
+}
+
+void proof_store_lower(ProofStore store, unsigned power)
+{
+    g_autofree char *folder = store_path(store);
+    if (power == 0) {
+        file_remove_matching(folder, "[^.].*");
+        rmdir(folder);
+        return;
+    }
+    const unsigned before = proof_store_power(store);
+    g_autofree char *from = path_of(store, "power-%u", before);
+    g_autofree char *to = path_of(store, "power-%u", power);
+    if (power < before)
+        file_move(from, to, NULL);
+    file_remove_matching(folder, ".*" FILE_TEMPORARY_SUFFIX);
+    for (uint32_t index = 1; power < before && index < 1U << before; index++) {
+        g_autofree char *path =
+            path_of(store, "%010u.residue", proof_point(store.p, before, index));
+        if (index % (1U << (before - power)) != 0)
+            unlink(path);
+    }
+}
+
+bool proof_store_is_crowding(ProofStore store)
+{
+    return free_bytes(store.dir) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
+}
+
+bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error)
+{
+    g_autofree char *path = path_of(store, "%010u.residue", state->iteration);
+    return checkpoint_write(state, path, error);
+}
+
+Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError **error)
+{
+    g_autofree char *path = path_of(store, "%010u.residue", iteration);
+    g_autoptr(Checkpoint) state = checkpoint_read(path, store.p, error);
+    if (!state || state->iteration == iteration)
+        return g_steal_pointer(&state);
+    fail(error, LLCL_ERROR_DAMAGED, "%s is for iteration %u", path, state->iteration);
+    return NULL;
+}
+
+void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
+{
+    g_autofree char *path = path_of(store, "middle-%u.residue", level);
+    if (!middle) {
+        unlink(path);
+        return;
+    }
+    g_autoptr(Checkpoint) record =
+        checkpoint_new(&(Checkpoint){.p = store.p, .task.kind = TEST_PRP});
+    mpz_set(record->residue, middle);
+    checkpoint_write(record, path, NULL);
+}
+
+bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle)
+{
+    g_autofree char *path = path_of(store, "middle-%u.residue", level);
+    g_autoptr(Checkpoint) record = checkpoint_read(path, store.p, NULL);
+    if (record)
+        mpz_swap(middle, record->residue);
+    return record;
+}
+
+bool proof_store_put_proof(ProofStore store, unsigned power, GBytes *proof, GError **error)
+{
+    g_autofree char *folder = store_path(store), *path = path_of(store, "%u.built", power);
+    if (file_replace(path, proof, NULL))
+        return true;
+    file_remove_matching(folder, POINT_PATTERN);
+    return file_replace(path, proof, error);
+}
+
+char *proof_store_published_path(ProofStore store, unsigned power)
+{
+    g_autofree char *name = g_strdup_printf("%u-%u.proof", store.p, power);
+    return g_build_filename(store.dir, "proof", name, NULL);
+}
+
+bool proof_store_publish(ProofStore store, unsigned power, GError **error)
+{
+    g_autofree char *from = path_of(store, "%u.built", power);
+    g_autofree char *to = proof_store_published_path(store, power), *dir = g_path_get_dirname(to);
+    if (power && (access(from, F_OK) == 0 || errno != ENOENT) &&
+        !((g_mkdir_with_parents(dir, 0777) == 0 || file_fail(error, "create", dir)) &&
+          file_move(from, to, error)))
+        return false;
+    proof_store_lower(store, 0);
+    return true;
+}

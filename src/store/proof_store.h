@@ -1,0 +1,46 @@
+/* The folder llcl-<p>/proof, which holds a proof's residues until it is built: those at its points,
+ * then its middles, then the proof itself. The first two are in the checkpoint format. */
+#pragma once
+
+#include "store/checkpoint.h"
+
+typedef struct {
+    const char *dir; /* The work folder. */
+    uint32_t p;
+} ProofStore;
+
+/* What all the proofs in a work folder may take, and how it is shared. */
+typedef struct {
+    uint64_t bytes;
+    unsigned workers;
+    unsigned checkpoints; /* That each worker keeps. */
+} ProofBudget;
+
+uint64_t proof_store_need(uint32_t p, unsigned power);
+
+/* The power that the store has room set aside for; 0 for none. */
+unsigned proof_store_power(ProofStore store);
+
+/* Sets room aside for the highest power, from `least` to `most`, that the budget and the disk
+ * allow, and returns it, or 0. */
+unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, ProofBudget budget);
+
+/* Deletes the residues that only powers above this need, and gives their room back. */
+void proof_store_lower(ProofStore store, unsigned power);
+
+/* Whether the disk lacks room for a checkpoint. */
+bool proof_store_is_crowding(ProofStore store);
+
+bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error);
+Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError **error);
+
+/* Middles only save time after a crash, so failures are ignored. `middle` may be NULL to delete. */
+void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle);
+bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle);
+
+/* Keeps the finished proof, in place of the residues if there is no room for both. */
+bool proof_store_put_proof(ProofStore store, unsigned power, GBytes *proof, GError **error);
+
+/* Moves that proof, if it is still there, to proof/<p>-<power>.proof, and deletes the store. */
+bool proof_store_publish(ProofStore store, unsigned power, GError **error);
+char *proof_store_published_path(ProofStore store, unsigned power);

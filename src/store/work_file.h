@@ -1,0 +1,36 @@
+/* A work file, which other programs and people change too. It is changed only under its lock, by
+ * replacing it whole, and every line that stays keeps its bytes. None of these waits for the lock:
+ * they fail with LLCL_ERROR_BUSY. A file that is not there is empty. */
+#pragma once
+
+#include "store/work_line.h"
+
+#define WORK_FILE_MAX_BYTES (32 << 20)
+
+typedef struct {
+    unsigned line;
+    char *text, *cause;
+} BadLine;
+
+typedef struct {
+    GArray *jobs;       /* Of Job. */
+    GArray *bad_lines;  /* Of BadLine. */
+    unsigned open_line; /* The number of a last line that has no line end, or 0. */
+} WorkList;
+
+WorkList *work_file_read(const char *path, GError **error);
+void work_list_free(WorkList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkList, work_list_free)
+
+/* The line for this job: the one with its ID, or else the first that may have gained or lost one.
+ */
+const Job *work_list_find(const WorkList *list, const Job *job);
+
+/* `lines` ends with NULL. */
+bool work_file_append(const char *path, char *const *lines, GError **error);
+
+/* Removes the line that work_list_find gives for each of the Jobs, and any repeats of it. */
+bool work_file_remove(const char *path, const GArray *jobs, GError **error);
+
+/* Moves the lines of an additions file to the end, and deletes it. */
+bool work_file_merge(const char *path, const char *additions_path, GError **error);

@@ -1,0 +1,85 @@
+/* Proofs: their points, and what the verifier accepts. */
+#include "driver/proof.h"
+#include "math/proof_layout.h"
+#include "support.h"
+
+#include <string.h>
+
+static void test_points_rise_and_are_found(void)
+{
+    for (unsigned round = 0; round < 300; round++) {
+        const uint32_t p = 3 + support_random(1U << (2 + round % 28));
+        const unsigned power = proof_limit_power(p, 1 + support_random(8), 0);
+        uint32_t before = 0;
+        for (uint32_t index = 1; index < 1U << power; index++) {
+            const uint32_t point = proof_point(p, power, index);
+            g_assert_true(point > before && point < p);
+            g_assert_cmpuint(proof_next_point(p, power, before + 1), ==, point);
+            g_assert_cmpuint(proof_next_point(p, power, point), ==, point);
+            before = point;
+        }
+        g_assert_cmpuint(proof_next_point(p, power, before + 1), ==, UINT32_MAX);
+    }
+}
+
+static bool is_accepted(const void *data, size_t size)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+    g_auto(Proof) proof = {0};
+    if (!proof_decode(&proof, bytes, NULL))
+        return false;
+    g_autoptr(Engine) engine =
+        engine_new(&(Plan){.engine = ENGINE_GMP, .p = proof.p}, proof_registers(0), NULL, NULL);
+    g_auto(Number) last;
+    mpz_init(last);
+    return proof_verify(&proof, &(Calculator){.engine = engine, .pace = pace_new(false)}, last,
+                        NULL);
+}
+
+static void test_any_changed_byte_is_rejected(void)
+{
+    size_t size;
+    g_autofree uint8_t *data = g_bytes_unref_to_data(support_read_data("523-3.proof"), &size);
+    const size_t header = size - 4 * mersenne_bytes(523);
+    g_assert_true(is_accepted(data, size));
+    for (size_t i = 0; i < size; i++) {
+        const uint8_t original = data[i];
+        for (unsigned change = 1; change < (i < header ? 256 : 3); change++) {
+            data[i] = (uint8_t)(original ^ (i < header ? change : 1 + support_random(255)));
+            g_assert_false(is_accepted(data, size));
+        }
+        data[i] = original;
+        g_assert_false(is_accepted(data, i));
+    }
+    memset(data + header, 0, size - header);
+    g_assert_false(is_accepted(data, size));
+}
+
+/* As Prime95 writes them: one squaring outside, then two stretches of 261, each with a middle. */
+static void test_a_proof_in_parts(void)
+{
+    static const char header[] = "PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=1x2\nNUMBER=M523\n";
+    static const uint32_t iterations[] = {262, 1 + 131, 523, 262 + 131};
+    g_autoptr(GByteArray) file =
+        g_byte_array_append(g_byte_array_new(), (const uint8_t *)header, sizeof header - 1);
+    g_auto(Number) x;
+    mpz_init(x);
+    for (size_t i = 0; i < G_N_ELEMENTS(iterations); i++) {
+        mpz_set_ui(x, 3);
+        for (uint32_t k = 0; k < iterations[i]; k++)
+            mersenne_square_add(x, 0, 0, 523);
+        mersenne_export(file, x, 523);
+    }
+    g_assert_true(is_accepted(file->data, file->len));
+    file->data[file->len - 9] ^= 1;
+    g_assert_false(is_accepted(file->data, file->len));
+}
+
+int main(int argc, char **argv)
+{
+    support_init(&argc, &argv);
+    g_test_add_func("/proof/points-rise-and-are-found", test_points_rise_and_are_found);
+    g_test_add_func("/proof/any-changed-byte-is-rejected", test_any_changed_byte_is_rejected);
+    g_test_add_func("/proof/in-parts", test_a_proof_in_parts);
+    return g_test_run();
+}
