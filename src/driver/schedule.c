@@ -35,19 +35,25 @@ static uint64_t report_step(const Schedule *schedule)
     return step;
 }
 
-/* A reference that comes soon enough takes the place of a round number. */
+/* Where references are closer together than reads should be, some are passed over. */
+static uint32_t next_reference(const Schedule *schedule, uint32_t iteration)
+{
+    const GArray *references = schedule->options->references;
+    const double speed = schedule->pace.us_per_iteration;
+    const Residue *next = residues_from(references, iteration + 1ULL);
+    const double gap = speed > 0 && !schedule->options->needs_all_references
+                           ? READ_SPACING / 2.0 * (double)schedule->read_cost_us / speed
+                           : 0;
+    if (next && next > (const Residue *)references->data &&
+        next->iteration - next[-1].iteration < gap)
+        next = residues_from(references, iteration + 1 + (uint64_t)gap);
+    return next ? next->iteration : UINT32_MAX;
+}
+
 static uint32_t find_next_report(const Schedule *schedule, uint32_t iteration)
 {
-    const TestOptions *options = schedule->options;
-    const uint64_t step = report_step(schedule);
-    const uint32_t round = next_multiple(iteration, step);
-    const bool thins = !options->needs_all_references && step > REPORT_UNIT;
-    const Residue *reference =
-        residues_from(options->references, iteration + (thins ? step / 2 : 0) + 1);
-    return reference && (reference->iteration < round ||
-                         (thins && !options->report_every && reference->iteration < round + step))
-               ? reference->iteration
-               : round;
+    return MIN(next_multiple(iteration, report_step(schedule)),
+               next_reference(schedule, iteration));
 }
 
 Schedule schedule_new(const TestOptions *options, unsigned proof_power)

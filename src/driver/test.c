@@ -99,6 +99,8 @@ static void take_verdict(Supervisor *supervisor)
     } else {
         keeper_mark_passed(&supervisor->keeper, job->state);
         worker_note_verified(supervisor->worker, job->state->iteration);
+        if (supervisor->final)
+            start_jacobi(supervisor, supervisor->final, false);
     }
     if (job->passed)
         tell_factor(supervisor, job->factor);
@@ -114,7 +116,10 @@ static void take_final(Supervisor *supervisor, Checkpoint *final)
 {
     checkpoint_assign(&supervisor->final, final);
     if (is_ll(supervisor)) {
-        start_jacobi(supervisor, final, false);
+        /* While the start of this stretch is in doubt, a failure at its end would be no new error.
+         */
+        if (!supervisor->jacobi || !supervisor->is_going_back)
+            start_jacobi(supervisor, final, false);
     } else if (supervisor->keeper.proof_power) {
         /* After a kill, one squaring leads back here. */
         keeper_save(&supervisor->keeper, supervisor->good);

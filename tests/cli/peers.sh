@@ -16,7 +16,7 @@ test_cudalucas_results_and_screen() {
     # The residues are now in llcl's logs.
     sed s/0xe7376c59/0xe7376c58/ "$cudalucas/screen-132049.txt" >screen
     expect 1 llcl crosscheck screen
-    has out 'MISMATCH: .* iteration 110000, where screen:33 has 0xe7376c58.*last agreement .* 100000'
+    has out 'MISMATCH: .* iteration 110000, where screen:46 has 0xe7376c58.*last agreement .* 100000'
     sed s/0x422c/0x422d/ "$cudalucas/results.txt" | sed 's/$/\r/' | iconv -t UTF-16 >changed
     expect 1 llcl crosscheck changed --json
     same "$(jq -r .verdict out | xargs)" "match match mismatch match"
@@ -41,10 +41,10 @@ test_own_results_and_shifts() {
 
 test_a_running_test_reports_a_divergence() {
     expect 0 llcl 10007 --against "$data/peers/logs.txt"
-    has err '3 agreed and 0 differed'
-    sed '2s/0x..../0x0000/' "$data/peers/logs.txt" >log
+    has err '[1-3] agreed and 0 differed'
+    sed '1s/0x..../0x0000/' "$data/peers/logs.txt" >log
     expect 1 llcl 10007 --fresh --against log --iters 2500
-    has err 'MISMATCH in M10007: .* iteration 2000, where log:2 .* iteration 1000'
+    has err 'MISMATCH in M10007: .* iteration 1000, where log:1 '
     expect 2 llcl 9973 --against log
 }
 
@@ -67,7 +67,7 @@ test_cudalucas_checkpoint_imports_and_ends_prime() {
 test_each_programs_checkpoint() {
     for file in 10007-000005000.ll p0010007 p10007; do
         expect 0 llcl import --fresh "$data/peers/$file"
-        expect 0 llcl 10007
+        expect 0 llcl 10007 --user $file
         has err 'from iteration 5000'
     done
     for file in 10007-000005000.prp p0010007.bu; do

@@ -107,9 +107,14 @@ test_slow_double_precision() {
 test_an_unregistered_driver_is_used() {
     machine
     unset OCL_ICD_VENDORS
-    export OPENCL_VENDOR_PATH=$PWD/vendors LD_LIBRARY_PATH=$PWD
+    export OPENCL_VENDOR_PATH=$PWD/vendors LD_LIBRARY_PATH=$PWD/lib/arch
     expect 3 llcl bench 26981 --engine fused
-    ln -s "$(PATH=$PATH:/sbin ldconfig -p | awk '$1 ~ /^libpocl\.so/ { print $NF; exit }')" libnvidia-opencl.so.1
+    library=$(PATH=$PATH:/sbin ldconfig -p | awk '$1 ~ /^libpocl\.so/ { path = $NF } END { print path }')
+    # It looks for its own files beside its library.
+    mkdir -p lib/arch
+    ln -s "$library" lib/arch/libnvidia-opencl.so.1
+    ln -s "${library%/*}/pocl" lib/arch/pocl
+    ln -s /usr/share share
     for engine in fused clfft; do
         expect 0 llcl bench 26981 --engine $engine --iters 1000
         has out 639153e7facf9d28
