@@ -32,7 +32,13 @@ systemd = dependency('libsystemd', required: false, include_type: 'system')
 libraries += systemd
 add_project_arguments('-DHAVE_SYSTEMD=@0@'.format(systemd.found().to_int()), language: 'c')
 
+doc_dir = get_option('datadir') / 'doc/llcl'
+
 subdir('cl')
 subdir('src')
 llcl = executable('llcl', cli_sources, dependencies: core_dependency, install: true)
+subdir('conf')
+install_man('docs/llcl.1')
+install_data('README.md', 'CHANGELOG.md', install_dir: doc_dir)
+install_subdir('docs', install_dir: doc_dir, exclude_files: 'llcl.1')
 subdir('tests')

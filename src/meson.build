@@ -11,6 +11,7 @@ core = static_library(
   'math/proof_layout.c',
   'math/roots.c',
   'math/words.c',
+  'gpu/cache_dir.c',
   'gpu/device.c',
   'gpu/diagnosis.c',
   'gpu/free_memory.c',

@@ -29,13 +29,14 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work
   test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
 endforeach
 
-foreach name : ['files', 'faults', 'peers', 'prp', 'commands', 'queue', 'setup', 'oclgrind']
+foreach name : ['files', 'faults', 'peers', 'prp', 'commands', 'queue', 'setup', 'oclgrind', 'docs', 'install']
   test(
     name,
     find_program('cli' / name + '.sh'),
     env: test_env,
     protocol: 'tap',
-    suite: name == 'oclgrind' ? 'simulator' : 'cli',
+    # Sanitizers would add nothing to these, or cannot run there.
+    suite: name in ['oclgrind', 'docs', 'install'] ? 'plain' : 'cli',
     timeout: 900,
   )
 endforeach

@@ -200,7 +200,7 @@ const Setting all_settings[] = {
 Settings settings_new(void)
 {
     GStringChunk *strings = g_string_chunk_new(256);
-    g_autofree char *cache_dir = g_build_filename(g_get_user_cache_dir(), "llcl", NULL);
+    g_autofree char *cache_dir = gpu_choose_cache_dir();
     return (Settings){.strings = strings,
                       .worktodo = "worktodo.txt",
                       .results = "results.txt",

@@ -45,3 +45,7 @@ bool gpu_choose_device(const GPtrArray *devices, const char *text, const GpuDevi
 
 /* How much of the device's memory nothing is using, or 0 if its driver does not tell. */
 uint64_t gpu_free_bytes(const GpuDevice *device);
+
+/* Where to keep compiled kernels: the user's cache, or the temporary folder if that is read-only.
+ * Call before the devices are listed. */
+char *gpu_choose_cache_dir(void);

@@ -47,11 +47,10 @@ static const char *const tokens[] = {"0",
 static void mutate(GByteArray *file)
 {
     /* Headers are short, and hold most of what can go wrong. */
-    const unsigned reach = MIN(file->len, support_random(2) ? 700 : UINT_MAX);
+    const unsigned reach = support_random(2) ? MIN(file->len, 700U) : file->len;
     const unsigned offset = support_random(reach + 1);
-    const unsigned place =
-        support_random(4) ? offset : file->len - MIN(offset, 48U) * (file->len >= 48);
-    const unsigned span = MIN(file->len - place, support_random(9));
+    const unsigned place = support_random(4) ? offset : file->len - offset % 48;
+    const unsigned span = support_random(1 + MIN(file->len - place, 8U));
     g_autoptr(GByteArray) insert = g_byte_array_new();
     const char *token = tokens[support_random(G_N_ELEMENTS(tokens))];
     const unsigned kind = support_random(16);
