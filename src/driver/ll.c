@@ -10,6 +10,10 @@ Checkpoint *ll_start(uint32_t p, uint32_t shift)
 
 bool ll_check_stuck(const Checkpoint *state, GError **error)
 {
+    /* The device waits for this. In a value near 0 or M, the middle bits are all alike. */
+    const mp_limb_t middle = mpz_getlimbn(state->residue, 1);
+    if (state->p > 192 && middle != 0 && middle != ~(mp_limb_t)0)
+        return true;
     g_auto(Number) value;
     mpz_init(value);
     mpz_add_ui(value, state->residue, 2);

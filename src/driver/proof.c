@@ -53,7 +53,7 @@ bool proof_build(Proof *proof, Calculator *calculator, ProofStore store, const C
         if (!proof_store_get_middle(store, level, middle) &&
             build_middle(middle, calculator, store, level, challenges, &failure))
             proof_store_put_middle(store, level, middle);
-        if (is_bad_file(failure)) {
+        if (failure && is_bad_file(failure)) {
             notify(notice, "%s; the proof cannot have a power above %u", failure->message, level);
             proof->power = level;
             break;

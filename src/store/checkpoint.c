@@ -222,7 +222,7 @@ Checkpoint *checkpoint_decode(GBytes *bytes, GError **error)
     mpz_ptr residues[] = {checkpoint->residue, checkpoint->ahead.residue,
                           checkpoint->ahead.product};
     const size_t step = mersenne_bytes(checkpoint->p);
-    for (size_t i = 0; newline + 1 + i * step < end; i++)
+    for (size_t i = 0; i < (checkpoint->ahead.iteration ? 3U : 1U); i++)
         if (!mersenne_import(residues[i], newline + 1 + i * step, checkpoint->p))
             return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
     return g_steal_pointer(&checkpoint);
@@ -253,11 +253,12 @@ Checkpoint *checkpoint_read(const char *path, uint32_t p, GError **error)
     g_autoptr(GBytes) bytes = file_read(path, MAX_HEADER_BYTES + 3 * mersenne_bytes(p), error);
     if (!bytes)
         return NULL;
-    g_autoptr(Checkpoint) checkpoint = checkpoint_decode(bytes, error);
+    Checkpoint *checkpoint = checkpoint_decode(bytes, error);
     if (checkpoint && checkpoint->p == p)
-        return g_steal_pointer(&checkpoint);
+        return checkpoint;
     if (checkpoint)
         fail(error, LLCL_ERROR_DAMAGED, "it is for M%u", checkpoint->p);
+    checkpoint_assign(&checkpoint, NULL);
     g_prefix_error(error, "%s cannot be used: ", path);
     return NULL;
 }

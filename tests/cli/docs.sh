@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The manual says what the program does.
-# shellcheck source=tests/cli/harness.sh
+# shellcheck disable=SC2016 source=tests/cli/harness.sh
 . "$(dirname "$0")/harness.sh"
 
 # In a ```console block, a line that starts with "$ " is run, and each line after it must be part of
@@ -30,11 +30,11 @@ test_examples() {
 test_every_command_and_option_is_described() {
     local commands
     commands=$(llcl --help | sed -n 's/^  llcl \([a-z][a-z]*\).*/\1/p')
-    sed 's/\\-/-/g' "$source_root/docs/llcl.1" >man
+    sed 's/\\-/-/g' "$source_root/docs/llcl.1" >page
     for command in '' $commands; do
-        for word in "$command" $(llcl $command --help | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p'); do
+        for word in "$command" $(llcl ${command:+"$command"} --help | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p'); do
             has "$source_root/docs/commands.md" "[\` ]$word\\b"
-            has man "$word\\b"
+            has page "$word\\b"
         done
     done
 }

@@ -7,6 +7,7 @@ aid=00112233445566778899AABBCCDDEEFF
 run=(llcl run --engine gmp)
 
 has_results() { wc -l results.txt | grep -q "^$1 "; }
+both_have_speeds() { llcl status | grep -c '^Worker.* us/iter.* ends ' | grep -qx 2; }
 
 test_bad_lines_are_told_once_and_stay() {
     printf '\xef\xbb\xbfTest=521\r\n# mine\r\nTest=1234567\r\n[Worker #1]\r\nFactor=607,1,2\r\ndoublecheck = %s,607' $aid >worktodo.txt
@@ -81,7 +82,6 @@ test_a_line_gains_its_id_and_a_worker_is_restarted() {
 test_status_and_a_stop() {
     printf '%s\n' 1398269 1257787 2976221 nonsense >worktodo.txt
     "${run[@]}" --device cpu,cpu 2>log &
-    both_have_speeds() { llcl status | grep -c '^Worker.* us/iter.* ends ' | grep -qx 2; }
     await both_have_speeds
     expect 0 llcl status
     has out 'line 3: M2976221, ends about'

@@ -9,7 +9,7 @@ pocl=$(cat /etc/OpenCL/vendors/pocl.icd)
 machine() {
     local number=0
     mkdir -p vendors root/dev/dri root/sys/bus/pci/devices
-    for line; do echo "$line" >vendors/$((number++)).icd; done
+    for line; do echo "$line" >vendors/$number.icd && number=$((number + 1)); done
     export OCL_ICD_VENDORS=$PWD/vendors LLCL_SYSROOT=$PWD/root OCL_ICD_PLATFORM_SORT=none
 }
 
