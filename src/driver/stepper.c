@@ -41,7 +41,10 @@ bool stepper_open(Stepper *stepper, const Plan *plan, const Checkpoint *from, GE
     if (!engine)
         return false;
 
-    const bool checked = !on_device || start_check_run(stepper->start_check, engine, error);
+    /* An engine's first multiplication builds kernels, which must not count as time spent
+     * iterating. */
+    const bool checked = !on_device || (start_check_run(stepper->start_check, engine, error) &&
+                                        (is_ll(stepper) || engine_multiply(engine, 1, 1, error)));
     stepper->roundoff = engine_take_roundoff(engine);
     return checked &&
            (from->ahead.iteration ? gerbicz_take_up(&stepper->gerbicz, engine, from, error)

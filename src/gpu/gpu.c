@@ -1,5 +1,9 @@
 #include "gpu/opencl.h"
 
+#include <string.h>
+
+#define MAX_ARGS 16
+
 struct GpuBuffer {
     cl_mem memory;
     size_t bytes;
@@ -8,6 +12,7 @@ struct GpuBuffer {
 struct GpuKernel {
     cl_kernel kernel;
     size_t threads;
+    GBytes *args[MAX_ARGS]; /* As last set: each call to the driver costs CPU time. */
 };
 
 struct Gpu {
@@ -16,6 +21,7 @@ struct Gpu {
     cl_context context;
     cl_command_queue queue;
     cl_event mark; /* The last one that gpu_pace set, or NULL. */
+    int64_t paced_us;
     GPtrArray *buffers, *kernels;
     GError *failure;
 };
@@ -66,6 +72,8 @@ static void free_kernel(void *data)
 {
     GpuKernel *kernel = data;
     check_release(clReleaseKernel(kernel->kernel));
+    for (size_t i = 0; i < MAX_ARGS; i++)
+        g_bytes_unref(kernel->args[i]);
     g_free(kernel);
 }
 
@@ -105,38 +113,49 @@ void gpu_close(Gpu *gpu)
 }
 
 /* Naps grow with the wait, so they add a small share to it and wake the CPU rarely. */
-static void sleep_until(Gpu *gpu, cl_event event)
+static void sleep_until(Gpu *gpu, cl_event event, int64_t least_nap_us)
 {
     const int64_t start_us = g_get_monotonic_time();
     cl_int state = CL_QUEUED;
     while (CALL(gpu, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
                 NULL) &&
            state > CL_COMPLETE)
-        g_usleep((gulong)CLAMP((g_get_monotonic_time() - start_us) / 4, 20, 1000));
+        g_usleep(
+            (gulong)MAX(least_nap_us, CLAMP((g_get_monotonic_time() - start_us) / 4, 20, 1000)));
     gpu_check(gpu, MIN(state, CL_COMPLETE), "queued work");
 }
 
-static void replace_mark(Gpu *gpu, cl_event mark)
+static void replace_mark(Gpu *gpu, cl_event mark, int64_t least_nap_us)
 {
     if (gpu->mark) {
-        sleep_until(gpu, gpu->mark);
+        sleep_until(gpu, gpu->mark, least_nap_us);
         check_release(clReleaseEvent(gpu->mark));
     }
     gpu->mark = mark;
 }
 
-void gpu_pace(Gpu *gpu)
+static cl_event set_mark(Gpu *gpu)
 {
     cl_event mark = NULL;
     if (CALL(gpu, clEnqueueMarkerWithWaitList, gpu->queue, 0, NULL, &mark))
         (void)CALL(gpu, clFlush, gpu->queue);
-    replace_mark(gpu, mark);
+    return mark;
+}
+
+/* A whole stretch of work is queued behind the mark, so waking half a stretch late costs nothing.
+ */
+void gpu_pace(Gpu *gpu)
+{
+    const int64_t now_us = g_get_monotonic_time();
+    const int64_t stretch_us = gpu->mark ? now_us - gpu->paced_us : 0;
+    gpu->paced_us = now_us;
+    replace_mark(gpu, set_mark(gpu), MIN(stretch_us / 2, 4000));
 }
 
 static void drain(Gpu *gpu)
 {
-    gpu_pace(gpu);
-    replace_mark(gpu, NULL);
+    replace_mark(gpu, set_mark(gpu), 0);
+    replace_mark(gpu, NULL, 0);
 }
 
 bool gpu_check_calls(const Gpu *gpu, GError **error)
@@ -223,20 +242,25 @@ GpuKernel *gpu_kernel_new(Gpu *gpu, const GpuKernelSpec *spec)
     if (!gpu_check(gpu, status, "clCreateKernel"))
         return NULL;
     GpuKernel *kernel = g_new(GpuKernel, 1);
-    *kernel = (GpuKernel){handle, spec->threads};
+    *kernel = (GpuKernel){handle, spec->threads, {0}};
     g_ptr_array_add(gpu->kernels, kernel);
     return kernel;
 }
 
 void gpu_launch_args(Gpu *gpu, GpuKernel *kernel, size_t groups, const GpuArg *args, size_t n_args)
 {
+    g_assert(n_args <= MAX_ARGS);
     if (!gpu_ok(gpu))
         return;
     for (cl_uint i = 0; i < n_args; i++) {
         cl_mem memory = gpu_memory(args[i].buffer);
-        (void)CALL(gpu, clSetKernelArg, kernel->kernel, i,
-                   args[i].value ? args[i].size : sizeof(cl_mem),
-                   args[i].value ? args[i].value : &memory);
+        const void *value = args[i].value ? args[i].value : &memory;
+        const size_t size = args[i].value ? args[i].size : sizeof(cl_mem);
+        if (kernel->args[i] && memcmp(g_bytes_get_data(kernel->args[i], NULL), value, size) == 0)
+            continue;
+        g_bytes_unref(kernel->args[i]);
+        kernel->args[i] = g_bytes_new(value, size);
+        (void)CALL(gpu, clSetKernelArg, kernel->kernel, i, size, value);
     }
     const size_t items = groups * kernel->threads;
     (void)CALL(gpu, clEnqueueNDRangeKernel, gpu->queue, kernel->kernel, 1, NULL, &items,

@@ -47,7 +47,7 @@ static struct {
     int calls_left; /* That this kind of fault can strike, once it is due. */
     bool is_lost, is_repeated;
     GPtrArray *buffers;
-    cl_uint last_count; /* The last 32-bit kernel argument. */
+    cl_uint resident_count; /* Of squarings in a launch of the resident kernel. */
     cl_mem stale;
     void *stale_contents;
 } card = {.kind = NO_FAULT};
@@ -167,14 +167,19 @@ static bool intercept(cl_command_queue queue, const char *call, cl_int *status)
     return true;
 }
 
-static void count_squarings(cl_kernel kernel)
+static bool is_named(cl_kernel kernel, const char *wanted)
 {
     char name[100] = "";
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    if (g_str_equal(name, "rows") || g_str_equal(name, "multiply_spectra"))
+    return g_str_equal(name, wanted);
+}
+
+static void count_squarings(cl_kernel kernel)
+{
+    if (is_named(kernel, "rows") || is_named(kernel, "multiply_spectra"))
         card.squarings++;
-    else if (g_str_equal(name, "resident"))
-        card.squarings += card.last_count;
+    else if (is_named(kernel, "resident"))
+        card.squarings += card.resident_count;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -216,8 +221,8 @@ cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id 
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value)
 {
-    if (bytes == sizeof card.last_count && value)
-        memcpy(&card.last_count, value, bytes);
+    if (bytes == sizeof card.resident_count && value && is_named(kernel, "resident"))
+        memcpy(&card.resident_count, value, bytes);
     return REAL(clSetKernelArg)(kernel, index, bytes, value);
 }
 
