@@ -77,7 +77,7 @@ static void add_character(GString *content, const char *character, size_t size)
     const gunichar code = g_utf8_get_char(character);
     if (g_unichar_isspace(code))
         g_string_append_len(content, " ", content->len > 0);
-    else if (!g_unichar_iscntrl(code) && !g_unichar_iszerowidth(code))
+    else if (!g_unichar_iscntrl(code) && g_unichar_type(code) != G_UNICODE_FORMAT)
         g_string_append_len(content, character, (gssize)size);
 }
 

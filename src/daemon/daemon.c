@@ -60,6 +60,7 @@ static uint32_t job_reach(const Daemon *daemon, const Job *job)
 static void set_aside(Daemon *daemon, Slot *slot, int status)
 {
     const LlclError code = status == JOB_REFUSED       ? LLCL_ERROR_USAGE
+                           : status == JOB_MISMATCH    ? LLCL_ERROR_MISMATCH
                            : status == JOB_FILE_FAILED ? LLCL_ERROR_FILE
                                                        : LLCL_ERROR_DEVICE;
     g_clear_error(&daemon->failure);
@@ -98,6 +99,9 @@ static void take_ending(Daemon *daemon, Slot *slot, int wait_status)
         slot->strikes = 0;
         if (daemon->failed_p == slot->job.p)
             g_clear_error(&daemon->failure);
+    } else if (status == 128 + SIGPIPE) {
+        /* Nobody reads the output any more, which ends the daemon as it would any program. */
+        (void)raise(SIGPIPE);
     } else if (!daemon->options->should_stop()) {
         if (WIFSIGNALED(wait_status))
             tell(daemon, slot, "its process ended: %s", g_strsignal(WTERMSIG(wait_status)));

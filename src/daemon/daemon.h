@@ -7,6 +7,7 @@
 /* How a job's process ends, besides by a signal. */
 enum {
     JOB_DONE = 0,
+    JOB_MISMATCH = 1,
     JOB_REFUSED = 2, /* The same again would not help: it is too large, say, or its input is bad. */
     JOB_DEVICE_FAILED = 3,
     JOB_FILE_FAILED = 4,

@@ -118,15 +118,15 @@ static bool store_proof(ProofRecord *record, const TestOptions *options, const P
 static bool try_to_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
                           const Checkpoint *final, Pulse pulse, GError **error)
 {
-    g_auto(Proof)
-        proof = {final->p, final->task.factors, proof_store_power(store_of(options)), 1, NULL};
+    const unsigned planned = proof_store_power(store_of(options));
+    g_auto(Proof) proof = {final->p, final->task.factors, planned, 1, NULL};
     g_autoptr(Engine) engine =
         engine_new(plan, proof_registers(proof.power), options->hardware.cache_dir, error);
     Calculator calculator = {engine, pulse, pace_new(options->polite)};
     if (!engine || !proof_build(&proof, &calculator, store_of(options), final,
                                 options->observer.notice, error))
         return false;
-    if (proof.power < least_power(options))
+    if (proof.power == 0 || proof.power < MIN(planned, least_power(options)))
         return fail(error, LLCL_ERROR_DAMAGED, "too few of its residues are sound");
     g_auto(Number) last;
     mpz_init(last);

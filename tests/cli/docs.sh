@@ -43,7 +43,7 @@ test_links_lead_somewhere() {
     for page in "$source_root"/{README,docs/*}.md; do
         while read -r link; do
             test -e "${page%/*}/$link" || fail "$page: $link"
-        done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
+        done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page" || true)
     done
 }
 

@@ -75,6 +75,12 @@ test_a_damaged_residue_never_costs_the_result() {
     expect 0 llcl verify proof/10007-1.proof
 }
 
+test_a_resumed_test_keeps_its_proof() {
+    expect 0 llcl 10007 --prp --proof-power 4 --iters 5000
+    expect 0 llcl 10007 --prp
+    same "$(results proof.md5)" $md5
+}
+
 test_the_disk_budget_is_shared() {
     expect 0 llcl 10007 --prp --proof-power 6 --proof-disk 130K --iters 10
     has err 'power 6 needs 95.1.kB'

@@ -110,6 +110,12 @@ test_autoprimenets_files() {
     same "$(cat llcl-1398269/*.ll | grep -cE '^OWL LL 13 N=1\*2\^1398269-1 k=[1-9][0-9]*0 time=[0-9.]+$')" 1
 }
 
+test_a_closed_pipe_stops_the_daemon() {
+    echo 1398269 >worktodo.txt
+    timeout 60 "${run[@]}" -x 5 2>err | head -n 1
+    has err 'stopped M1398269'
+}
+
 test_limits() {
     { head -c 3000 /dev/zero | tr '\0' 7 && printf '\n521\n'; } >worktodo.txt
     expect 0 "${run[@]}" --once
