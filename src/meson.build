@@ -33,6 +33,7 @@ core = static_library(
   'engine/monitor.c',
   'engine/plan.c',
   'engine/transform.c',
+  'engine/tuning.c',
   'engine/weights.c',
   'store/activity.c',
   'store/checkpoint.c',
@@ -64,6 +65,7 @@ core = static_library(
   'driver/start_check.c',
   'driver/stepper.c',
   'driver/test.c',
+  'driver/tuner.c',
   'driver/worker.c',
   'peers/comparison.c',
   'peers/foreign.c',
@@ -99,5 +101,6 @@ cli_sources = settings_sources + files(
   'cli/status.c',
   'cli/status_command.c',
   'cli/test_command.c',
+  'cli/tune_command.c',
   'cli/verify_command.c',
 )

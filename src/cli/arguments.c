@@ -21,6 +21,8 @@ static const Command commands[] = {
     {"verify", COMMAND_VERIFY, verify_command, "verify PROOF", "Verify a PRP proof"},
     {"bench", COMMAND_BENCH, bench_command, "bench [EXPONENT...]",
      "Time iterations as a test runs them"},
+    {"tune", COMMAND_TUNE, tune_command, "tune [EXPONENT...]",
+     "Measure plans, and remember the fastest"},
     {"devices", COMMAND_DEVICES, devices_command, "devices",
      "List the devices and whether they can be used"},
     {"selftest", COMMAND_SELFTEST, selftest_command, "selftest",

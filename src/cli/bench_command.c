@@ -48,19 +48,27 @@ static bool read_exponents(char **operands, GArray *exponents, GError **error)
     return true;
 }
 
+GArray *exponents_to_time(Settings *settings, char **operands, GError **error)
+{
+    const Hardware *hardware = &settings->test.hardware;
+    g_autoptr(GArray) exponents = g_array_new(false, false, sizeof(uint32_t));
+    if (!read_exponents(operands, exponents, error) ||
+        (hardware->engine != ENGINE_GMP && !hardware_choose(settings, error)))
+        return NULL;
+    const bool has_gpu = hardware->device && !hardware->device->portable.is_cpu;
+    if (exponents->len == 0)
+        g_array_append_vals(exponents, default_exponents,
+                            has_gpu ? G_N_ELEMENTS(default_exponents) : CPU_EXPONENTS);
+    return g_steal_pointer(&exponents);
+}
+
 int bench_command(Settings *settings, char **operands, GError **error)
 {
     TestOptions *options = &settings->test;
-    g_autoptr(GArray) exponents = g_array_new(false, false, sizeof(uint32_t));
-    if (!read_exponents(operands, exponents, error) ||
-        (options->hardware.engine != ENGINE_GMP && !hardware_choose(settings, error)))
+    g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
+    if (!exponents)
         return STATUS_USAGE;
     const GpuDevice *device = options->hardware.device;
-    if (exponents->len == 0)
-        g_array_append_vals(exponents, default_exponents,
-                            device && !device->portable.is_cpu ? G_N_ELEMENTS(default_exponents)
-                                                               : CPU_EXPONENTS);
-
     const uint32_t last_iteration = options->last_iteration;
     options->task.kind = settings->prp ? TEST_PRP : TEST_LL;
     options->dir = NULL;

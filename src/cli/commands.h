@@ -16,7 +16,10 @@ enum {
 typedef int CommandFunction(Settings *settings, char **operands, GError **error);
 
 CommandFunction test_command, run_command, add_command, status_command, crosscheck_command,
-    import_command, verify_command, bench_command, devices_command, selftest_command;
+    import_command, verify_command, bench_command, devices_command, selftest_command, tune_command;
+
+/* The operands as uint32_t, or the usual ones for the device, which this also chooses. */
+GArray *exponents_to_time(Settings *settings, char **operands, GError **error);
 
 /* Runs the test that the settings describe and shows how it ended, by itself or as a queue's job.
  * Its observer must pass reports on to note_report. */

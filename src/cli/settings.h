@@ -15,6 +15,7 @@ typedef enum {
     COMMAND_CROSSCHECK = 1 << 7,
     COMMAND_IMPORT = 1 << 8,
     COMMAND_VERIFY = 1 << 9,
+    COMMAND_TUNE = 1 << 10,
 } CommandBit;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "driver/recovery.h"
 
 #include "engine/lengths.h"
+#include "engine/tuning.h"
 
 #include <string.h>
 
@@ -50,6 +51,8 @@ static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, Detour d
     const bool found = hardware->length > detour.min_length
                            ? plan_force(plan, hardware->length, error)
                            : plan_choose(plan, detour.min_length, error);
+    if (found && !hardware->length && !detour.min_length)
+        tuning_apply(plan, hardware->cache_dir);
     return found && plan_check_memory(plan, 1, error);
 }
 

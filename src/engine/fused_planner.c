@@ -37,8 +37,8 @@ typedef struct {
     uint32_t points;
     uint32_t resident_threads, resident_per_unit; /* Set only when planning the resident form. */
     Choice choices[2][MAX_LINE + 1];              /* By kind and length; 0 is yet to be found. */
-    FusedShape best;
-    double best_cost;
+    RankedShape *best;
+    unsigned n_best;
 } Planner;
 
 static uint32_t registers_needed(const Pass *pass)
@@ -180,12 +180,17 @@ static Choice choose_pass(Planner *planner, PassKind kind, uint32_t length)
 
 static void keep_if_best(Planner *planner, FusedShape shape, double cost)
 {
-    if (cost < planner->best_cost) {
-        const Pass *columns = &shape.columns;
-        shape.block_rows = pass_blocks(columns, columns->stages - 1) % 2 ? 1 : 2;
-        planner->best = shape;
-        planner->best_cost = cost;
-    }
+    if (isinf(cost))
+        return;
+    const Pass *columns = &shape.columns;
+    shape.block_rows = pass_blocks(columns, columns->stages - 1) % 2 ? 1 : 2;
+    unsigned rank = planner->n_best;
+    for (; rank > 0 && cost < planner->best[rank - 1].cycles; rank--)
+        if (rank < PLANNER_RANKS)
+            planner->best[rank] = planner->best[rank - 1];
+    if (rank < PLANNER_RANKS)
+        planner->best[rank] = (RankedShape){shape, cost};
+    planner->n_best = MIN(planner->n_best + 1, PLANNER_RANKS);
 }
 
 /* Tries each height and width that go with the shape's middle stages. */
@@ -245,12 +250,12 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
     }
 }
 
-double planner_choose(uint32_t length, const GpuLimits *limits, FusedShape *shape)
+unsigned planner_rank(uint32_t length, const GpuLimits *limits, RankedShape best[PLANNER_RANKS])
 {
     g_autofree Planner *planner = g_new0(Planner, 1);
     planner->limits = limits;
     planner->points = length / 2;
-    planner->best_cost = INFINITY;
+    planner->best = best;
 
     consider_launched(planner, (FusedShape){0});
     for (uint8_t radix = 2; radix <= MAX_RADIX; radix++)
@@ -265,6 +270,5 @@ double planner_choose(uint32_t length, const GpuLimits *limits, FusedShape *shap
         if (planner->points % height == 0 && width >= MIN_WIDTH && width <= longest)
             consider_resident(planner, height, width);
     }
-    *shape = planner->best;
-    return isinf(planner->best_cost) ? 0 : planner->best_cost;
+    return planner->n_best;
 }

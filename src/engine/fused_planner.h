@@ -1,7 +1,14 @@
-/* Picks the fused engine's shape for a length and a device, by a model of its running time. */
+/* Ranks the fused engine's shapes for a length and a device, by a model of its running time. */
 #pragma once
 
 #include "engine/fused_shape.h"
 
-/* Returns the modelled time of one squaring in clock cycles, or 0 if no shape fits the limits. */
-double planner_choose(uint32_t length, const GpuLimits *limits, FusedShape *shape);
+#define PLANNER_RANKS 8
+
+typedef struct {
+    FusedShape shape;
+    double cycles; /* The modelled time of one squaring. */
+} RankedShape;
+
+/* Fills in the best, from the fastest, and returns how many fit the limits. */
+unsigned planner_rank(uint32_t length, const GpuLimits *limits, RankedShape best[PLANNER_RANKS]);

@@ -18,45 +18,75 @@ static bool fail_no_length(const Plan *plan, GError **error)
                 engine_names[plan->engine], plan->p, plan_device_name(plan));
 }
 
-/* Sets the length and shape, and returns a time to compare with other lengths', or 0 for none. */
-static double try_length(Plan *plan, uint32_t length)
+typedef struct {
+    Plan plan;
+    double time; /* Only to compare with others'. */
+} Candidate;
+
+/* Adds the Candidates of one length, from the fastest. */
+static void add_length(GArray *candidates, Plan plan, uint32_t length)
 {
-    plan->length = length;
-    return plan->engine == ENGINE_FUSED ? planner_choose(length, &plan->limits, &plan->shape)
-                                        : length;
+    RankedShape ranked[PLANNER_RANKS] = {{.cycles = length}};
+    const unsigned count =
+        plan.engine == ENGINE_FUSED ? planner_rank(length, &plan.limits, ranked) : 1;
+    plan.length = length;
+    for (unsigned i = 0; i < count; i++) {
+        plan.shape = ranked[i].shape;
+        const Candidate candidate = {plan, ranked[i].cycles};
+        g_array_append_val(candidates, candidate);
+    }
+}
+
+static int fastest_first(const void *first, const void *second)
+{
+    const Candidate *a = first, *b = second;
+    return (a->time > b->time) - (a->time < b->time);
+}
+
+static GArray *safe_plans(const Plan *plan, uint32_t shortest)
+{
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    for (uint32_t length = length_at_least(plan->engine, shortest);
+         length && (!candidates->len ||
+                    length < g_array_index(candidates, Candidate, 0).plan.length * WORTH_TRYING);
+         length = length_at_least(plan->engine, length + 1))
+        if (length_max_exponent(plan->engine, length) >= plan->p)
+            add_length(candidates, *plan, length);
+    g_array_sort(candidates, fastest_first);
+    GArray *plans = g_array_new(false, false, sizeof(Plan));
+    for (unsigned i = 0; i < candidates->len; i++)
+        g_array_append_val(plans, g_array_index(candidates, Candidate, i).plan);
+    return plans;
+}
+
+GArray *plan_candidates(const Plan *plan)
+{
+    return safe_plans(plan, 0);
 }
 
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error)
 {
     if (plan->engine == ENGINE_GMP)
         return true;
-    Plan trial = *plan;
-    uint32_t first = 0;
-    double best = 0;
-    for (uint32_t length = length_at_least(plan->engine, shortest);
-         length && (!first || length < first * WORTH_TRYING);
-         length = length_at_least(plan->engine, length + 1)) {
-        if (length_max_exponent(plan->engine, length) < plan->p)
-            continue;
-        const double time = try_length(&trial, length);
-        if (time > 0 && (!first || time < best)) {
-            *plan = trial;
-            best = time;
-            first = first ? first : length;
-        }
-    }
-    return first || fail_no_length(plan, error);
+    g_autoptr(GArray) plans = safe_plans(plan, shortest);
+    if (plans->len == 0)
+        return fail_no_length(plan, error);
+    *plan = g_array_index(plans, Plan, 0);
+    return true;
 }
 
 bool plan_force(Plan *plan, uint32_t length, GError **error)
 {
     if (plan->engine == ENGINE_GMP)
         return true;
-    for (length = length_at_least(plan->engine, MAX(length, plan->p / MAX_WORD_BITS + 1)); length;
-         length = length_at_least(plan->engine, length + 1))
-        if (try_length(plan, length) > 0)
-            return true;
-    return fail_no_length(plan, error);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    for (length = length_at_least(plan->engine, MAX(length, plan->p / MAX_WORD_BITS + 1));
+         length && !candidates->len; length = length_at_least(plan->engine, length + 1))
+        add_length(candidates, *plan, length);
+    if (candidates->len == 0)
+        return fail_no_length(plan, error);
+    *plan = g_array_index(candidates, Candidate, 0).plan;
+    return true;
 }
 
 static bool check_fit(const Plan *plan, uint64_t needed, uint64_t offered, const char *what,

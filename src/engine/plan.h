@@ -23,8 +23,11 @@ typedef struct {
  * for a whole test, and its shape. */
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error);
 
-/* The same with a given length, safe or not. One that the engine lacks, or whose words could not
- * hold p bits at all, gets the next one up. */
+/* The Plans that plan_choose weighs, from the one that it would pick. */
+GArray *plan_candidates(const Plan *plan);
+
+/* As plan_choose with a given length, safe or not. One that the engine lacks, or whose words could
+ * not hold p bits at all, gets the next one up. */
 bool plan_force(Plan *plan, uint32_t length, GError **error);
 
 /* Fails with LLCL_ERROR_MEMORY if the device or the host is too small for the plan. */

@@ -59,7 +59,7 @@ test_bad_usage() {
 }
 
 test_help_and_version() {
-    for command in '' run add status crosscheck import verify bench devices selftest; do
+    for command in '' run add status crosscheck import verify bench tune devices selftest; do
         expect 0 llcl $command --help
         has out '^Usage'
         expect 0 llcl $command --version
@@ -124,6 +124,20 @@ test_without_opencl() {
     has err 'gmp engine'
     expect 3 llcl 132049 --engine fused
     expect 3 llcl selftest
+}
+
+test_a_tuned_plan_is_used() {
+    shape() { llcl bench 19937 --engine fused --iters 10 --json | jq -r .shape; }
+    local usual
+    usual=$(shape)
+    mkdir -p cache/llcl && cp -s "$XDG_CACHE_HOME"/llcl/* cache/llcl
+    export XDG_CACHE_HOME=$PWD/cache
+    # The usual plan is made slow, so that another must win.
+    FAULT_SLOW_FIRST=1 expect 0 faulty "" llcl tune 19937 --json
+    same "$(shape)" "$(jq -r 'select(.type == "tuned").shape' out)"
+    [[ $(shape) != "$usual" ]]
+    echo damaged >"$(echo cache/llcl/tuned-*)"
+    same "$(shape)" "$usual"
 }
 
 test_selftest() {

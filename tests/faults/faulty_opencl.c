@@ -5,7 +5,8 @@
  * FAULT_LOG=FILE              Gets a line on what was done. While it exists, nothing is done.
  * FAULT_REPEAT=TEXT           The fault comes again at every call after that, in each engine that
  *                             has built a program with TEXT among its options.
- * FAULT_CHATTER=1             The compiler prints a warning. */
+ * FAULT_CHATTER=1             The compiler prints a warning.
+ * FAULT_SLOW_FIRST=1          The first engine is slow. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clFFT.h>
 #include <dlfcn.h>
@@ -45,7 +46,7 @@ static struct {
     GRand *random;
     uint64_t squarings, due;
     int calls_left; /* That this kind of fault can strike, once it is due. */
-    bool is_lost, is_repeated;
+    bool is_lost, is_repeated, has_freed;
     GPtrArray *buffers;
     cl_uint resident_count; /* Of squarings in a launch of the resident kernel. */
     cl_mem stale;
@@ -201,6 +202,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
 cl_int clReleaseMemObject(cl_mem buffer)
 {
     g_ptr_array_remove(card.buffers, buffer);
+    card.has_freed = true;
     card.is_repeated &= card.buffers->len > 0;
     if (card.stale == buffer)
         card.stale = NULL;
@@ -239,6 +241,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               WAIT_PARAMETERS)
 {
     count_squarings(kernel);
+    if (!card.has_freed && g_getenv("FAULT_SLOW_FIRST"))
+        g_usleep(2000);
     INTERCEPTED(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, items, group, WAITS);
 }
 

@@ -1,0 +1,38 @@
+/* llcl tune [EXPONENT...] */
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "driver/tuner.h"
+#include "engine/lengths.h"
+
+static void show(const char *type, const char *prefix, const Trial *trial)
+{
+    g_autofree char *length = length_format(trial->plan.length),
+                    *shape = shape_describe(&trial->plan.shape);
+    g_autofree char *problem = trial->problem ? g_utf8_make_valid(trial->problem, -1) : NULL;
+    g_autofree char *finding = problem ? g_strconcat("not usable: ", problem, NULL)
+                                       : g_strdup_printf("%.2f us/iter", trial->us_per_iteration);
+    output_line(json_pack("{ss sI sI ss so* ss*}", "type", type, "exponent",
+                          (json_int_t)trial->plan.p, "fft-length", (json_int_t)trial->plan.length,
+                          "shape", shape, "us-per-iteration",
+                          problem ? NULL : json_real(trial->us_per_iteration), "problem", problem),
+                "%s%s, %s: %s", prefix, length, shape, finding);
+}
+
+static void show_trial(const Trial *trial)
+{
+    show("trial", "  ", trial);
+}
+
+int tune_command(Settings *settings, char **operands, GError **error)
+{
+    settings->test.hardware.engine = ENGINE_FUSED;
+    g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
+    for (unsigned i = 0; exponents && i < exponents->len && !*error; i++) {
+        const uint32_t p = g_array_index(exponents, uint32_t, i);
+        output_line(NULL, "M%u, and the exponents that share its length:", p);
+        Trial winner;
+        if (tuner_run(&winner, p, &settings->test.hardware, show_trial, error))
+            show("tuned", "Keeping ", &winner);
+    }
+    return STATUS_DONE;
+}
