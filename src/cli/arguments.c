@@ -127,7 +127,8 @@ const Command *arguments_parse(char **argv, Settings *settings, char ***operands
     if (!split_options(&words, given, error))
         return NULL;
 
-    char **rest = words + 1;
+    settings->help = g_strcmp0(words[1], "help") == 0;
+    char **rest = words + 1 + settings->help;
     const Command *command = &commands[0];
     for (size_t i = 1; i < G_N_ELEMENTS(commands) && *rest; i++)
         if (g_str_equal(*rest, commands[i].name))

@@ -114,8 +114,12 @@ static char *format_bar(const Progress *progress, int width)
                                             left, progress->us_per_iteration, when);
 
     const int cells = MIN(width - (int)strlen(text) - 3, MAX_BAR_WIDTH);
-    if (cells < MIN_BAR_WIDTH)
-        return g_strndup(text, (size_t)width);
+    if (cells < MIN_BAR_WIDTH) {
+        /* Fields go whole, from the last. */
+        for (char *gap; (int)strlen(text) > width && (gap = g_strrstr(text + 1, "  "));)
+            *gap = '\0';
+        return g_steal_pointer(&text);
+    }
     g_autofree char *filled = g_strnfill((size_t)(share * cells), '#');
     return g_strdup_printf("[%-*s] %s", cells, filled, text);
 }
@@ -128,8 +132,8 @@ void output_bar(const Progress *progress)
     if (!has_terminal || (bar_is_drawn && now_us - drawn_us < REDRAW_US) ||
         tcgetpgrp(fileno(messages)) != getpgrp())
         return;
-    /* The last column stays free, so that the line never wraps. */
-    g_autofree char *bar = format_bar(progress, terminal_width() - 1);
+    /* The line must never wrap, not even with the ^C that the terminal adds. */
+    g_autofree char *bar = format_bar(progress, terminal_width() - 3);
     (void)fprintf(messages, "\r%s\033[K", bar);
     (void)fflush(messages);
     bar_is_drawn = true;

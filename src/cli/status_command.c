@@ -224,8 +224,9 @@ static bool show_results(QueueNames names, int owner, GError **error)
             g_strdup_printf(", the last M%" JSON_INTEGER_FORMAT " (%s) at %s UTC", p, type, time);
         if (g_str_equal(status, "P") && !json_object_get(result, "known-factors") &&
             primes->len < 200)
-            g_string_append_printf(primes, "%s M%" JSON_INTEGER_FORMAT,
-                                   primes->len ? "," : "\n  PRIME:", p);
+            g_string_append_printf(primes, "%s M%" JSON_INTEGER_FORMAT "%s",
+                                   primes->len ? "," : "\n  PRIME:", p,
+                                   g_str_equal(type, "LL") ? "" : " (probable)");
     }
     output_line(json_pack("{ss ss si}", "type", "results", "file", name, "count", count),
                 "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", last ? last : "",

@@ -62,6 +62,7 @@ test_help_and_version() {
     for command in '' run add status crosscheck import verify bench tune devices selftest; do
         expect 0 llcl $command --help
         has out '^Usage'
+        llcl help $command | cmp - out
         expect 0 llcl $command --version
         has out '^llcl [0-9]'
     done
@@ -150,7 +151,7 @@ test_selftest() {
 test_only_a_terminal_gets_the_bar() {
     expect 0 llcl 21701
     lacks err $'\r'
-    TERM=xterm expect 0 script -qec 'stty cols 70; llcl 21701 --fresh' /dev/null </dev/null
+    TERM=xterm expect 0 script -qec 'stty cols 80; llcl 21701 --fresh' /dev/null </dev/null
     has out '\[[# ]+\] +[0-9.]+% .* left .* ends '
 }
 
