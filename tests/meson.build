@@ -29,14 +29,15 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work
   test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
 endforeach
 
-foreach name : ['files', 'faults', 'peers', 'prp', 'commands', 'queue', 'setup', 'oclgrind', 'docs', 'install']
+# Under sanitizers these cannot run, or would take minutes to add nothing.
+plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install']
+foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'peers', 'setup']
   test(
     name,
     find_program('cli' / name + '.sh'),
     env: test_env,
     protocol: 'tap',
-    # Sanitizers would add nothing to these, or cannot run there.
-    suite: name in ['oclgrind', 'docs', 'install'] ? 'plain' : 'cli',
+    suite: name in plain ? 'plain' : 'cli',
     timeout: 900,
   )
 endforeach

@@ -49,14 +49,15 @@ test_damaged_checkpoints_are_set_aside() {
     test -e $newest.damaged-1 -a -e $newest.damaged-4
 }
 
+# A PRP test, since a Jacobi check would save at moments of its own.
 test_a_save_is_durable_before_an_old_one_goes() {
-    expect 0 llcl 9973 --iters 1000
-    expect 0 llcl 9973 --iters 2000
-    expect 0 llcl 9973 --iters 3000
-    expect 0 traced -y -s 0 -e trace=write,fsync,rename,unlink llcl 9973 --iters 4000 --keep 1
-    grep -e ll-0000004000 -e 'llcl-9973>' -e 'unlink(' trace | cut -d '(' -f 1 | xargs |
+    expect 0 llcl 9973 --prp --iters 1000
+    expect 0 llcl 9973 --prp --iters 2000
+    expect 0 llcl 9973 --prp --iters 3000
+    expect 0 traced -y -s 0 -e trace=write,fsync,rename,unlink llcl 9973 --prp --iters 4000 --keep 1
+    grep -e prp-0000004000 -e 'llcl-9973>' -e 'unlink(' trace | cut -d '(' -f 1 | xargs |
         has - 'write fsync rename fsync unlink'
-    (($(stat -c %s llcl-9973/ll-0000004000.ckpt) < 9973 / 8 + 1000))
+    (($(stat -c %s llcl-9973/prp-0000004000.ckpt) < 9973 / 8 + 1000))
 }
 
 test_a_full_disk_keeps_the_old_saves() {
@@ -77,10 +78,6 @@ test_a_result_that_cannot_be_written_is_kept() {
     lacks err 'resuming|starting'
     expect 0 llcl 9973
     same "$(results res64)" 18157DB4BC99E72A
-}
-
-test_kill_campaign() {
-    "$source_root/scripts/kill-campaign" llcl 20
 }
 
 test_a_held_results_lock_is_waited_for() {
