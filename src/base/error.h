@@ -33,3 +33,13 @@ bool error_is(const GError *error, LlclError code);
 typedef void (*NoticeFunction)(const char *message);
 
 void notify(NoticeFunction notice, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* How llcl exits, which is also how the daemon learns what became of a job. */
+enum {
+    STATUS_DONE = 0,
+    STATUS_MISMATCH = 1,
+    STATUS_USAGE = 2, /* The same again would not help: the input is bad, say, or too large. */
+    STATUS_DEVICE = 3,
+    STATUS_FILE = 4,
+    STATUS_SIGNAL = 128,
+};

@@ -82,6 +82,17 @@ bool file_append(const char *path, GBytes *contents, bool durable, GError **erro
     return written && (!durable || sync_parent(path, error));
 }
 
+bool file_touch(const char *path, GError **error)
+{
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    return file_append(path, nothing, true, error);
+}
+
+bool file_make_dir(const char *path, int mode, GError **error)
+{
+    return g_mkdir_with_parents(path, mode) == 0 || file_fail(error, "create", path);
+}
+
 bool file_move(const char *from, const char *to, GError **error)
 {
     return (rename(from, to) == 0 || file_fail(error, "rename", from)) && sync_parent(to, error);

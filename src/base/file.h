@@ -14,6 +14,12 @@ bool file_replace(const char *path, GBytes *contents, GError **error);
 /* Appends in place, creating the file if need be. With `durable`, syncs it and its folder. */
 bool file_append(const char *path, GBytes *contents, bool durable, GError **error);
 
+/* Makes sure, durably, that the file exists. */
+bool file_touch(const char *path, GError **error);
+
+/* Creates the folder and those above it, as far as they are missing. */
+bool file_make_dir(const char *path, int mode, GError **error);
+
 /* Renames the file, and syncs the folder that it is then in. */
 bool file_move(const char *from, const char *to, GError **error);
 

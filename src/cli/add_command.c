@@ -3,11 +3,9 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "store/exponent.h"
+#include "store/lock.h"
 
 #include <string.h>
-
-#define LOCK_PAUSE_US 20000
-#define QUIET_LOCK_TRIES 50
 
 /* The line to append. A bare exponent is spelled out, since other programs read the file too. */
 static char *make_line(const char *operand, bool prp, Job *job, GError **error)
@@ -29,12 +27,12 @@ static char *make_line(const char *operand, bool prp, Job *job, GError **error)
 
 static bool append(const char *dir, const char *path, char *const *lines, GError **error)
 {
-    if (g_mkdir_with_parents(dir, 0777) != 0)
-        return file_fail(error, "create", dir);
+    if (!file_make_dir(dir, 0777, error))
+        return false;
     for (unsigned tries = 1; !work_file_append(path, lines, error); tries++) {
         if (!error_is(*error, LLCL_ERROR_BUSY))
             return false;
-        if (tries == QUIET_LOCK_TRIES)
+        if (tries == LOCK_QUIET_TRIES)
             output_noticef("waiting: %s", (*error)->message);
         g_clear_error(error);
         g_usleep(LOCK_PAUSE_US);

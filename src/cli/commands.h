@@ -3,15 +3,6 @@
 
 #include "cli/settings.h"
 
-enum {
-    STATUS_DONE = 0,
-    STATUS_MISMATCH = 1,
-    STATUS_USAGE = 2,
-    STATUS_DEVICE = 3,
-    STATUS_FILE = 4,
-    STATUS_SIGNAL = 128,
-};
-
 /* `operands` ends with NULL. */
 typedef int CommandFunction(Settings *settings, char **operands, GError **error);
 

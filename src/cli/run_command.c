@@ -76,7 +76,7 @@ static int run_job(Settings *settings, const ChildOrders *orders)
     if (!failure)
         return status;
     const int failed = report_error(failure);
-    return error_is(failure, LLCL_ERROR_MEMORY) ? JOB_REFUSED : failed;
+    return error_is(failure, LLCL_ERROR_MEMORY) ? STATUS_USAGE : failed;
 }
 
 static void tell_of_worker(unsigned worker, const char *message)

@@ -35,7 +35,6 @@ typedef struct {
     GPtrArray *queues; /* The shared one, then each worker's. */
     Slot *slots;
     unsigned n_slots;
-    bool is_idle;
     GError *failure; /* Of the last job that was set aside and has not been done since. */
     uint32_t failed_p;
 } Daemon;
@@ -59,9 +58,9 @@ static uint32_t job_reach(const Daemon *daemon, const Job *job)
 
 static void set_aside(Daemon *daemon, Slot *slot, int status)
 {
-    const LlclError code = status == JOB_REFUSED       ? LLCL_ERROR_USAGE
-                           : status == JOB_MISMATCH    ? LLCL_ERROR_MISMATCH
-                           : status == JOB_FILE_FAILED ? LLCL_ERROR_FILE
+    const LlclError code = status == STATUS_USAGE      ? LLCL_ERROR_USAGE
+                           : status == STATUS_MISMATCH ? LLCL_ERROR_MISMATCH
+                           : status == STATUS_FILE     ? LLCL_ERROR_FILE
                                                        : LLCL_ERROR_DEVICE;
     g_clear_error(&daemon->failure);
     daemon->failed_p = slot->job.p;
@@ -81,8 +80,8 @@ static void take_failure(Daemon *daemon, Slot *slot, int status)
     queue_clear_locks(slot->source);
     if (job_reach(daemon, &slot->job) > slot->reach)
         slot->failures = slot->strikes = 0;
-    slot->failures += status > 0 && status <= JOB_FILE_FAILED ? GIVE_UP_WEIGHT : 1;
-    if (status == JOB_REFUSED || slot->failures >= MAX_FAILURES) {
+    slot->failures += status > 0 && status <= STATUS_FILE ? GIVE_UP_WEIGHT : 1;
+    if (status == STATUS_USAGE || slot->failures >= MAX_FAILURES) {
         set_aside(daemon, slot, status);
         return;
     }
@@ -93,13 +92,13 @@ static void take_failure(Daemon *daemon, Slot *slot, int status)
 static void take_ending(Daemon *daemon, Slot *slot, int wait_status)
 {
     const int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : -1;
-    if (status == JOB_DONE) {
+    if (status == STATUS_DONE) {
         queue_finish(slot->source, &slot->job);
         slot->source = NULL;
         slot->strikes = 0;
         if (daemon->failed_p == slot->job.p)
             g_clear_error(&daemon->failure);
-    } else if (status == 128 + SIGPIPE) {
+    } else if (status == STATUS_SIGNAL + SIGPIPE) {
         /* Nobody reads the output any more, which ends the daemon as it would any program. */
         (void)raise(SIGPIPE);
     } else if (!daemon->options->should_stop()) {
@@ -156,7 +155,7 @@ static void start_job(Daemon *daemon, Slot *slot)
     if (child_start(&slot->child, daemon->options->command, &orders, &failure))
         return;
     tell(daemon, slot, "%s", failure->message);
-    take_failure(daemon, slot, JOB_FILE_FAILED);
+    take_failure(daemon, slot, STATUS_FILE);
 }
 
 /* Returns whether any worker has a job. */
@@ -201,6 +200,7 @@ static bool serve(Daemon *daemon, GError **error)
 {
     const DaemonOptions *options = daemon->options;
     const Queue *shared = daemon->queues->pdata[0];
+    bool was_idle = false;
     for (int64_t notified_us = 0; !options->should_stop(); watch_children(daemon)) {
         const GError *failure = daemon->failure;
         const bool is_pending = refresh_queues(daemon, &failure);
@@ -208,10 +208,10 @@ static bool serve(Daemon *daemon, GError **error)
         if (!has_device(daemon))
             return fail(error, LLCL_ERROR_DEVICE,
                         "no device is left that works; all checkpoints are kept");
-        if (is_idle && !daemon->is_idle)
+        if (is_idle && !was_idle)
             notify(options->notice, "nothing in %s is left to run%s", shared->path,
                    options->once ? "" : "; waiting for more");
-        daemon->is_idle = is_idle;
+        was_idle = is_idle;
         if (is_idle && options->once)
             return !failure || fail(error, (LlclError)failure->code, "%s", failure->message);
         if (g_get_monotonic_time() - notified_us >= NOTIFY_US) {

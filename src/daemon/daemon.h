@@ -4,15 +4,6 @@
 
 #include "daemon/queue.h"
 
-/* How a job's process ends, besides by a signal. */
-enum {
-    JOB_DONE = 0,
-    JOB_MISMATCH = 1,
-    JOB_REFUSED = 2, /* The same again would not help: it is too large, say, or its input is bad. */
-    JOB_DEVICE_FAILED = 3,
-    JOB_FILE_FAILED = 4,
-};
-
 typedef struct {
     QueueNames names;
     char **devices, **device_names; /* One for each worker, as for --device and for people. */

@@ -26,7 +26,7 @@ static bool is_taken(uint32_t p, const Slot *slots, unsigned n_slots, const Queu
     return post;
 }
 
-bool dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared)
+void dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared)
 {
     Queue *const queues[] = {slot->own, shared};
     for (unsigned pass = 0; pass < 2 * G_N_ELEMENTS(queues); pass++) {
@@ -41,10 +41,9 @@ bool dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *share
             slot->job = *job;
             slot->failures = 0;
             slot->start_us = 0;
-            return true;
+            return;
         }
     }
-    return false;
 }
 
 void dispatch_set_aside(Slot *slot, int64_t duration_us)

@@ -20,8 +20,8 @@ typedef struct {
 } Slot;
 
 /* Gives the slot the first job that it can run, Certs before the rest since they are short and
- * others wait for them. Returns false if there is none. */
-bool dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared);
+ * others wait for them. Its source stays NULL if there is none. */
+void dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared);
 
 /* Leaves the slot's job in its file, and keeps this worker off it for that long. */
 void dispatch_set_aside(Slot *slot, int64_t duration_us);

@@ -50,7 +50,6 @@ Queue *queue_new(QueueNames names, int owner, NoticeFunction notice)
                      .path = queue_work_path(names, owner),
                      .results_path = queue_results_path(names, owner),
                      .notice = notice,
-                     .is_settling = true,
                      .finished = g_array_new(false, false, sizeof(Job)),
                      .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return queue;

@@ -17,10 +17,8 @@ static char *claim_path(const char *dir)
 
 int service_claim(const char *dir, char *const *devices, GError **error)
 {
-    if (g_mkdir_with_parents(dir, 0777) != 0) {
-        file_fail(error, "create", dir);
+    if (!file_make_dir(dir, 0777, error))
         return -1;
-    }
     g_autofree char *path = claim_path(dir), *names = g_strjoinv("\n", (char **)devices);
     g_autofree char *post = g_strdup_printf("%d\n%s", getpid(), names);
     g_autoptr(GError) failure = NULL;

@@ -1,16 +1,13 @@
 #include "driver/finish.h"
 
 #include "driver/prp.h"
+#include "store/lock.h"
 #include "store/proof_store.h"
 #include "store/result.h"
 
 /* How often a write that the run cannot do without is tried, PAUSE_US apart. */
 #define TRIES 3
 #define PAUSE_US (G_USEC_PER_SEC / 4)
-
-/* A lock is tried for ever, and mentioned if the wait gets long. */
-#define LOCK_PAUSE_US 20000
-#define QUIET_LOCK_TRIES 50
 
 static void add_result(Checkpoint *final, const Checkpoint *tail, const ProofRecord *proof,
                        const TestOptions *options)
@@ -80,7 +77,7 @@ static bool append_result(Keeper *keeper, const Checkpoint *final, GError **erro
         const bool is_busy = error_is(failure, LLCL_ERROR_BUSY);
         if ((!is_busy && ++tries == TRIES) || options->should_stop())
             return fail_with_result_safe(keeper, failure, error);
-        if (is_busy && ++waits == QUIET_LOCK_TRIES)
+        if (is_busy && ++waits == LOCK_QUIET_TRIES)
             test_notice(options, "waiting to record the result: %s", failure->message);
         g_usleep(is_busy ? LOCK_PAUSE_US : PAUSE_US);
     }
@@ -119,7 +116,7 @@ Checkpoint *finish_test(Keeper *keeper, const Checkpoint *final, Checkpoint *tai
     /* Others will want to redo the end of a prime. */
     if (tail && result_is_prime(record->result))
         keeper_save(keeper, tail);
-    history_append(options->dir, (Residue[]){residue_of(record)}, 1, NULL);
+    history_append(options->dir, (Residue[]){residue_of(record)}, 1);
     if (store_result(keeper, record, error) && options->last_iteration == TEST_TO_THE_END &&
         append_result(keeper, record, error) && close_test(keeper, record, error))
         checkpoint_assign(&record, keeper->saved);

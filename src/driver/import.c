@@ -1,8 +1,8 @@
 #include "driver/import.h"
 
+#include "driver/keeper.h"
 #include "driver/ll.h"
 #include "driver/prp.h"
-#include "store/proof_store.h"
 
 /* By Gerbicz's identity, the residue is 3 d^(2^block - 1). */
 bool import_resolve_product(Checkpoint *state, uint32_t block, Calculator *calculator,
@@ -42,12 +42,9 @@ static bool save_alone(Folder *folder, Checkpoint *state, const TestOptions *opt
         return fail(error, LLCL_ERROR_USAGE,
                     "%s has a test of its own, at iteration %u; --fresh sets that aside",
                     folder_path(folder), checkpoint_reach(own));
-    if (!check(state, error) || !folder_set_aside(folder, 0, "earlier", error))
-        return false;
-    history_restart(options->dir, state->p, state->task.kind);
-    if (state->task.kind == TEST_PRP)
-        proof_store_lower((ProofStore){options->dir, state->p}, 0);
-    return folder_save(folder, state, options->keep, error);
+    return check(state, error) &&
+           keeper_vacate(folder, options->dir, state->p, state->task.kind, error) &&
+           folder_save(folder, state, options->keep, error);
 }
 
 bool import_state(Checkpoint *state, const TestOptions *options, GError **error)

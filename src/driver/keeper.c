@@ -26,6 +26,14 @@ static bool is_for_another_assignment(const Keeper *keeper, const Checkpoint *sa
                       : saved->reported && !folder_is_queued(keeper->folder);
 }
 
+bool keeper_vacate(Folder *folder, const char *dir, uint32_t p, TestKind kind, GError **error)
+{
+    history_restart(dir, p, kind);
+    if (kind == TEST_PRP)
+        proof_store_lower((ProofStore){dir, p}, 0);
+    return folder_set_aside(folder, 0, "earlier", error);
+}
+
 static bool start_over(Keeper *keeper, GError **error)
 {
     const TestOptions *options = keeper->options;
@@ -35,10 +43,7 @@ static bool start_over(Keeper *keeper, GError **error)
         !result_append(options->results_path, saved->result, error))
         return false;
     checkpoint_assign(&keeper->saved, NULL);
-    history_restart(options->dir, options->p, options->task.kind);
-    if (options->task.kind == TEST_PRP)
-        proof_store_lower((ProofStore){options->dir, options->p}, 0);
-    return folder_set_aside(keeper->folder, 0, "earlier", error);
+    return keeper_vacate(keeper->folder, options->dir, options->p, options->task.kind, error);
 }
 
 static bool load(Keeper *keeper, GError **error)
@@ -148,7 +153,7 @@ bool keeper_save_last(Keeper *keeper, Checkpoint *state, GError **error)
 void keeper_note(Keeper *keeper, const GArray *residues, const GPtrArray *points)
 {
     if (residues && keeper_writes(keeper))
-        history_append(keeper->options->dir, (const Residue *)residues->data, residues->len, NULL);
+        history_append(keeper->options->dir, (const Residue *)residues->data, residues->len);
     for (unsigned i = 0; points && i < points->len; i++)
         keeper->proof_power = prover_keep(keeper->options, keeper->proof_power, points->pdata[i]);
 }
@@ -176,6 +181,6 @@ Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, GError **error
     Checkpoint *state = keeper->saved ? checkpoint_ref(keeper->saved)
                                       : start_state(keeper->options, &bad->task, shift, error);
     if (state && keeper_writes(keeper))
-        history_append(keeper->options->dir, (Residue[]){residue_of(state)}, 1, NULL);
+        history_append(keeper->options->dir, (Residue[]){residue_of(state)}, 1);
     return state;
 }

@@ -33,6 +33,10 @@ void keeper_mark_passed(Keeper *keeper, const Checkpoint *state);
 /* Sets aside everything from `bad` on, and returns the state before it. */
 Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, GError **error);
 
+/* Makes way for another run: voids the residue log, drops the residues kept for a proof, and sets
+ * the checkpoints aside. They go last, so that after a crash the rest is done again. */
+bool keeper_vacate(Folder *folder, const char *dir, uint32_t p, TestKind kind, GError **error);
+
 /* Whether this run may change the folder. */
 bool keeper_writes(const Keeper *keeper);
 

@@ -49,8 +49,8 @@ void tuning_apply(Plan *plan, const char *cache_dir)
 
 bool tuning_store(const Plan *plan, const char *cache_dir, GError **error)
 {
-    if (g_mkdir_with_parents(cache_dir, 0700) != 0)
-        return file_fail(error, "create", cache_dir);
+    if (!file_make_dir(cache_dir, 0700, error))
+        return false;
     g_autofree char *path = record_path(plan, cache_dir), *record = record_of(plan);
     g_autoptr(GBytes) bytes = g_bytes_new(record, strlen(record));
     return file_replace(path, bytes, error);

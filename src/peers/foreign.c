@@ -1,8 +1,8 @@
 #include "peers/foreign.h"
 
 #include "base/amount.h"
+#include "base/match.h"
 #include "engine/plan.h"
-#include "peers/match.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -115,11 +115,11 @@ static bool read_cudalucas(Foreign *foreign, Span file, GError **error)
 
 /* A line of text, with the CRC after it in version 13 and at its end before that. */
 static const char *const prpll_headers[] = {
-    "OWL (?<test>LL) 13 N=1\\*2\\^(?<p>\\d+)-1 k=(?<k>\\d+) time=(?<time>\\d+)[.\\d]*\n",
-    "OWL (?<test>PRP) 13 N=1\\*2\\^(?<p>\\d+)-1 k=(?<k>\\d+) block=(?<block>[1-9]\\d{0,4}) "
+    "OWL LL 13 N=1\\*2\\^(?<p>\\d+)-1 k=(?<k>\\d+) time=(?<time>\\d+)[.\\d]*\n",
+    "OWL PRP 13 N=1\\*2\\^(?<p>\\d+)-1 k=(?<k>\\d+) block=(?<block>[1-9]\\d{0,4}) "
     "res64=(?<res64>[0-9a-f]{16}) err=(?<errors>\\d{1,9}) time=(?<time>\\d+)[.\\d]*\n",
-    "OWL (?<test>LL) 1 E=(?<p>\\d+) k=(?<k>\\d+) CRC=(?<crc>\\d+)\n",
-    "OWL (?<test>PRP) 12 (?<p>\\d+) (?<k>\\d+) (?<block>[1-9]\\d{0,4}) (?<res64>[0-9a-f]{16}) "
+    "OWL LL 1 E=(?<p>\\d+) k=(?<k>\\d+) CRC=(?<crc>\\d+)\n",
+    "OWL PRP 12 (?<p>\\d+) (?<k>\\d+) (?<block>[1-9]\\d{0,4}) (?<res64>[0-9a-f]{16}) "
     "(?<errors>\\d{1,9}) (?<crc>\\d+)\n",
 };
 

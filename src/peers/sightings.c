@@ -1,9 +1,9 @@
 #include "peers/sightings.h"
 
 #include "base/file.h"
+#include "base/match.h"
 #include "engine/plan.h"
 #include "peers/foreign.h"
-#include "peers/match.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -145,7 +145,7 @@ static bool looks_like_result(const char *line)
            (*line == '{' && (strstr(line, "\"LL\"") || strstr(line, "\"PRP-3\"")));
 }
 
-void sightings_parse(GArray *sightings, const Text *text, const char *path, NoticeFunction notice)
+static void parse_text(GArray *sightings, const Text *text, const char *path, NoticeFunction notice)
 {
     g_autoptr(GPtrArray) regexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
@@ -186,7 +186,7 @@ bool sightings_read(GArray *sightings, const char *path, NoticeFunction notice, 
     }
     g_autoptr(Text) text = text_decode(bytes, path, error);
     if (text)
-        sightings_parse(sightings, text, path, notice);
+        parse_text(sightings, text, path, notice);
     return text;
 }
 

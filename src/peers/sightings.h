@@ -19,7 +19,6 @@ typedef struct {
 
 /* Adds the file's Sightings. A line that looks like a result but cannot be read gets a notice. */
 bool sightings_read(GArray *sightings, const char *path, NoticeFunction notice, GError **error);
-void sightings_parse(GArray *sightings, const Text *text, const char *path, NoticeFunction notice);
 
 /* Reads one JSON result. */
 bool sighting_from_json(Sighting *sighting, const char *line);

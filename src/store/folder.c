@@ -57,9 +57,7 @@ Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction n
     *folder = (Folder){folder_name(dir, p), p, kind, -1, notice};
     g_autofree char *lock_path = g_build_filename(folder->path, "lock", NULL);
     g_autoptr(GError) failure = NULL;
-    if (g_mkdir_with_parents(folder->path, 0777) != 0)
-        file_fail(&failure, "create", folder->path);
-    else
+    if (file_make_dir(folder->path, 0777, &failure))
         folder->lock = claim_take(lock_path, &failure);
     if (!failure) {
         file_remove_matching(folder->path, ".*\\.ckpt" FILE_TEMPORARY_SUFFIX);
@@ -228,8 +226,7 @@ Checkpoint *folder_peek(const char *dir, uint32_t p, TestKind kind, bool whole)
 bool folder_mark_queued(Folder *folder, GError **error)
 {
     g_autofree char *path = folder_file(folder->path, folder->kind, "queued");
-    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
-    return file_append(path, nothing, true, error);
+    return file_touch(path, error);
 }
 
 bool folder_is_queued(const Folder *folder)

@@ -1,13 +1,14 @@
 #include "store/history.h"
 
 #include "base/file.h"
+#include "base/match.h"
 #include "store/folder.h"
 
 #include <inttypes.h>
 
 /* Fixed widths, so that a line that a crash cut short cannot pass for another. */
 #define LINE "%010u %016" PRIx64 " %010u %010u\n"
-#define PATTERN "^(\\d{10}) ([0-9a-f]{16}) (\\d{10}) (\\d{10})\n"
+#define PATTERN "^(?<k>\\d{10}) (?<res64>[0-9a-f]{16}) (?<shift>\\d{10}) (?<imported>\\d{10})\n"
 
 static char *log_path(const char *dir, uint32_t p, TestKind kind)
 {
@@ -39,7 +40,7 @@ const Residue *residues_from(const GArray *residues, uint64_t iteration)
     return low < count ? &g_array_index(residues, Residue, low) : NULL;
 }
 
-bool history_append(const char *dir, const Residue *residues, size_t count, GError **error)
+void history_append(const char *dir, const Residue *residues, size_t count)
 {
     GString *lines = g_string_new(NULL);
     for (const Residue *residue = residues; residue < residues + count; residue++)
@@ -47,7 +48,7 @@ bool history_append(const char *dir, const Residue *residues, size_t count, GErr
                                (uint32_t)residue->first_shift, residue->imported);
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(lines);
     g_autofree char *path = log_path(dir, residues->p, residues->kind);
-    return file_append(path, bytes, false, error);
+    file_append(path, bytes, false, NULL);
 }
 
 /* A line for iteration 0 holds no residue. */
@@ -55,13 +56,7 @@ void history_restart(const char *dir, uint32_t p, TestKind kind)
 {
     g_autofree char *path = log_path(dir, p, kind);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
-        history_append(dir, &(Residue){.p = p, .kind = kind}, 1, NULL);
-}
-
-static uint64_t field(const GMatchInfo *match, int number, unsigned base)
-{
-    g_autofree char *text = g_match_info_fetch(match, number);
-    return g_ascii_strtoull(text, NULL, base);
+        history_append(dir, &(Residue){.p = p, .kind = kind}, 1);
 }
 
 GArray *history_read(const char *dir, uint32_t p, TestKind kind)
@@ -77,10 +72,10 @@ GArray *history_read(const char *dir, uint32_t p, TestKind kind)
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         const Residue residue = {p,
                                  kind,
-                                 (uint32_t)field(match, 1, 10),
-                                 field(match, 2, 16),
-                                 (int64_t)field(match, 3, 10),
-                                 (uint32_t)field(match, 4, 10)};
+                                 (uint32_t)match_number(match, "k", 10),
+                                 match_number(match, "res64", 16),
+                                 (int64_t)match_number(match, "shift", 10),
+                                 (uint32_t)match_number(match, "imported", 10)};
         while (residues->len &&
                g_array_index(residues, Residue, residues->len - 1).iteration >= residue.iteration)
             g_array_set_size(residues, residues->len - 1);

@@ -19,8 +19,8 @@ Residue residue_of(const Checkpoint *state);
 /* The first from `iteration` on, of Residues in rising order; or NULL. The array may be NULL. */
 const Residue *residues_from(const GArray *residues, uint64_t iteration);
 
-/* Not synced: a lost line only leaves less to compare. */
-bool history_append(const char *dir, const Residue *residues, size_t count, GError **error);
+/* Not synced, and a failure is ignored: a lost line only leaves less to compare. */
+void history_append(const char *dir, const Residue *residues, size_t count);
 
 /* Voids the lines so far, when another run takes the place of theirs. */
 void history_restart(const char *dir, uint32_t p, TestKind kind);

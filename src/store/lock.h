@@ -6,6 +6,10 @@
 
 #include "base/error.h"
 
+/* Whoever must have a lock tries for ever, this far apart, and says so after this many tries. */
+#define LOCK_PAUSE_US 20000
+#define LOCK_QUIET_TRIES 50
+
 typedef struct Lock Lock;
 
 /* Never waits: fails with LLCL_ERROR_BUSY. */

@@ -85,9 +85,8 @@ unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, Pr
     while (power && (int64_t)proof_store_need(store.p, power) > room)
         power--;
     g_autofree char *folder = store_path(store), *mark = path_of(store, "power-%u", power);
-    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
-    const bool is_reserved = power >= MAX(least, 1U) && g_mkdir_with_parents(folder, 0777) == 0 &&
-                             file_append(mark, nothing, true, NULL);
+    const bool is_reserved =
+        power >= MAX(least, 1U) && file_make_dir(folder, 0777, NULL) && file_touch(mark, NULL);
     close(claim);
     return is_reserved ? power : 0;
 }
@@ -177,8 +176,7 @@ bool proof_store_publish(ProofStore store, unsigned power, GError **error)
     g_autofree char *from = path_of(store, "%u.built", power);
     g_autofree char *to = proof_store_published_path(store, power), *dir = g_path_get_dirname(to);
     if (power && (access(from, F_OK) == 0 || errno != ENOENT) &&
-        !((g_mkdir_with_parents(dir, 0777) == 0 || file_fail(error, "create", dir)) &&
-          file_move(from, to, error)))
+        !(file_make_dir(dir, 0777, error) && file_move(from, to, error)))
         return false;
     proof_store_lower(store, 0);
     return true;
