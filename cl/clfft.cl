@@ -96,7 +96,7 @@ KERNEL void round_words(global const Point *data, global int4 *digits, global in
 
 #ifdef KERNEL_check_product
 /* One group adds up the slots and empties them. `other` is the sum of the second factor. */
-KERNEL void check_product(global uint *sums, uint other, global Status *status)
+KERNEL void check_product(global uint *sums, uint other, uint keeps_other, global Status *status)
 {
     local ulong shares[N_SUMS][THREADS];
     local ulong totals[N_SUMS];
@@ -107,7 +107,8 @@ KERNEL void check_product(global uint *sums, uint other, global Status *status)
         for (uint i = item; i < SUM_SLOTS; i += THREADS) {
             global uint *slot = sums + 2 * which * SUM_SLOTS + i;
             share += slot[0] + ((ulong)slot[SUM_SLOTS] << 16);
-            slot[0] = slot[SUM_SLOTS] = 0;
+            if (which != SUM_OTHER || !keeps_other)
+                slot[0] = slot[SUM_SLOTS] = 0;
         }
         shares[which][item] = share;
     }

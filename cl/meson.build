@@ -18,6 +18,7 @@ kernel_sources = custom_target(
       'field/fp64_dft.cl',
       'fused/matrix.cl',
       'fused/stages.cl',
+      'fused/edges.cl',
       'fused/rows.cl',
       'fused/columns.cl',
       'fused/kernels.cl',

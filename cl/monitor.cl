@@ -10,6 +10,7 @@ typedef struct {
     uint faults;
     uint launches;
     uint ledger[LEDGER_SLOTS]; /* Only the sum matters; slots keep work-items apart. */
+    uint finished; /* Groups of the stream kernel. Polled, so kept away from the rest. */
 } Status;
 
 /* Several bits each, so that losing one does not lose the fault. */

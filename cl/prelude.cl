@@ -28,45 +28,64 @@ INLINE uint item_id(void)
     return id;
 }
 
-/* Data that is touched once should not push tables out of the first-level cache. */
-INLINE double2 load_once(global const double2 *from)
+/* Opens a block in which `policy` tells the last cache what to evict. Volta has no such hints. */
+#if PTX >= 80
+#define POLICY(rule) "{.reg .b64 policy; createpolicy.fractional." rule ";"
+#define HINT ".L2::cache_hint"
+#define END_HINT ",policy;}"
+#else
+#define POLICY(rule)
+#define HINT
+#define END_HINT ";"
+#endif
+
+/* Points are touched once in a pass, so they should push nothing else out of the caches. Sparing a
+ * share of the stores keeps more of a matrix that is too large for the last one. */
+#define PASSING POLICY("L2::evict_first.b64 policy,1.0")
+#define MOSTLY_PASSING POLICY("L2::evict_first.L2::evict_unchanged.b64 policy,0.7")
+#define LASTING POLICY("L2::evict_last.b64 policy,1.0")
+
+/* These are seen by other groups of the same launch. Each half of a point is atomic by itself.
+ */
+INLINE double2 load_point(global const double2 *from)
 {
     double x, y;
-    __asm__ volatile("ld.global.L1::no_allocate.v2.f64 {%0,%1},[%2];"
+    __asm__ volatile(PASSING "ld.relaxed.gpu.global.L1::no_allocate" HINT
+                             ".v2.f64 {%0,%1},[%2]" END_HINT
                      : "=d"(x), "=d"(y)
                      : "l"(from));
     return (double2)(x, y);
 }
 
-INLINE void store_once(global double2 *to, double2 v)
+INLINE void store_point(global double2 *to, double2 v)
 {
-    __asm__ volatile("st.global.L1::no_allocate.v2.f64 [%0],{%1,%2};" ::"l"(to), "d"(v.x),
-                     "d"(v.y));
-}
-
-/* Accesses that other groups of the same launch see. Each half is atomic by itself. */
-INLINE double2 load_live(global const double2 *from)
-{
-    double x, y;
-    __asm__ volatile("ld.relaxed.gpu.global.v2.f64 {%0,%1},[%2];" : "=d"(x), "=d"(y) : "l"(from));
-    return (double2)(x, y);
-}
-
-INLINE void store_live(global double2 *to, double2 v)
-{
-    __asm__ volatile("st.relaxed.gpu.global.v2.f64 [%0],{%1,%2};" ::"l"(to), "d"(v.x), "d"(v.y));
+    __asm__ volatile(MOSTLY_PASSING "st.relaxed.gpu.global.L1::no_allocate" HINT
+                                    ".v2.f64 [%0],{%1,%2}" END_HINT ::"l"(to),
+                     "d"(v.x), "d"(v.y));
 }
 
 INLINE int load_live_int(global const int *from)
 {
     int v;
-    __asm__ volatile("ld.relaxed.gpu.global.s32 %0,[%1];" : "=r"(v) : "l"(from));
+    __asm__ volatile(LASTING "ld.relaxed.gpu.global" HINT ".s32 %0,[%1]" END_HINT
+                     : "=r"(v)
+                     : "l"(from));
     return v;
 }
 
 INLINE void store_live_int(global int *to, int v)
 {
-    __asm__ volatile("st.relaxed.gpu.global.s32 [%0],%1;" ::"l"(to), "r"(v));
+    __asm__ volatile(LASTING "st.relaxed.gpu.global" HINT ".s32 [%0],%1" END_HINT ::"l"(to),
+                     "r"(v));
+}
+
+INLINE int swap_live_int(global int *to, int v)
+{
+    int old;
+    __asm__ volatile(LASTING "atom.relaxed.gpu.global.exch" HINT ".b32 %0,[%1],%2" END_HINT
+                     : "=r"(old)
+                     : "l"(to), "r"(v));
+    return old;
 }
 
 /* The low `bits` bits of v as a signed number, for 1 <= bits <= 31. */
@@ -103,10 +122,9 @@ INLINE double with_exponent(double x, int exponent)
 #define warp_sync() group_sync()
 #define back_off()
 #define item_id() ((uint)get_local_id(0))
-#define load_once(from) (*(from))
-#define store_once(to, v) (*(to) = (v))
-#define load_live(from) (*(global const volatile double2 *)(from))
-#define store_live(to, v) (*(global volatile double2 *)(to) = (v))
+#define load_point(from) (TAGGED ? *(global const volatile double2 *)(from) : *(from))
+#define store_point(to, v) (TAGGED ? (*(global volatile double2 *)(to) = (v)) : (*(to) = (v)))
+#define swap_live_int(to, v) atomic_xchg(to, v)
 #define load_live_int(from) atomic_or(from, 0)
 #define store_live_int(to, v) atomic_xchg(to, v)
 

@@ -27,6 +27,11 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work
     link_args: name == 'driver' ? '-Wl,--wrap=engine_square' : [],
   )
   test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
+  if name == 'engine'
+    # With a thread for each group, PoCL can run the forms in which groups wait for each other.
+    crowd_env = test_env + {'POCL_MAX_PTHREAD_COUNT': '100'}
+    test('forms', program, args: ['-p', '/forms'], env: crowd_env, protocol: 'tap', suite: 'plain', timeout: 900)
+  endif
 endforeach
 
 # Under sanitizers these cannot run, or would take minutes to add nothing.

@@ -10,25 +10,39 @@ enum { THROUGH, FROM_REGISTER, TO_REGISTER };
 /* Marks an empty place in the mailbox. The limit on values keeps real carries away from it. */
 #define NO_CARRY INT_MIN
 
+/* What a column pass works with, besides its tile. */
 typedef struct {
+    int route;
     global const Weight *restrict weights;
     global int4 *digits;
     global int *carries; /* The register's, or for THROUGH the mailbox. */
-} Words;
+    const Steps *steps;
+    Addend addend;
+} Carrying;
 
-/* Swaps the carries that go out for those that come in. Tile 0 needs the last tile's, so its group
- * stays until the launch is nearly over; every other group waits for one that started before it. */
-INLINE void exchange_carries(Runs *runs, global int *mailbox, Owner owner, Monitor *monitor)
+INLINE void send_carries(const Runs *runs, global int *mailbox, Owner owner, Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS)
         store_live_int(carry_slot(mailbox, owner, i), runs->carry[i]);
     monitor->ledger += carry_checksum(runs, owner, true);
+}
 
+/* Tile 0 needs the last tile's carries, so its group stays until the pass is nearly over; every
+ * other group waits for one that started before it. A swap empties the mailbox in the same trip,
+ * but a load returns sooner, which is what counts in the resident kernel. */
+INLINE void receive_carries(Runs *runs, global int *mailbox, Owner owner, Monitor *monitor)
+{
     global int *mine = mailbox + first_slot(owner);
+    UNROLLED (i, RUNS, RUNS)
+        runs->carry[i] = NO_CARRY;
     for (uint polls = 0;;) {
         int least = 0;
-        UNROLLED (i, RUNS, RUNS)
-            runs->carry[i] = load_live_int(mine + i * (HEIGHT / RUNS));
+        UNROLLED (i, RUNS, RUNS) {
+            if (RESIDENT)
+                runs->carry[i] = load_live_int(mine + i * (HEIGHT / RUNS));
+            else if (runs->carry[i] == NO_CARRY)
+                runs->carry[i] = swap_live_int(mine + i * (HEIGHT / RUNS), NO_CARRY);
+        }
         UNROLLED (i, RUNS, RUNS)
             least = min(least, runs->carry[i]);
         if (least != NO_CARRY || !keep_polling(monitor, &polls))
@@ -36,51 +50,81 @@ INLINE void exchange_carries(Runs *runs, global int *mailbox, Owner owner, Monit
         if (!RESIDENT)
             back_off();
     }
-    UNROLLED (i, RUNS, RUNS)
+    UNROLLED (i, RESIDENT ? RUNS : 0, RUNS)
         store_live_int(mine + i * (HEIGHT / RUNS), NO_CARRY);
     monitor->ledger -= carry_checksum(runs, owner, false);
 }
 
-INLINE void column_core(Tile tile, uint number, uint a, int route, Words words, const Steps *steps,
-                        Addend addend, Monitor *monitor)
+/* The two halves of the core's job `a`. */
+INLINE void finish_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying how,
+                          Monitor *monitor)
 {
-    const Owner owner = find_owner(a, number, words.weights, steps);
-    Point low[MAX_RADIX], high[MAX_RADIX];
-    Runs runs;
-    if (route == FROM_REGISTER) {
-        load_runs(&runs, words.digits, words.carries, owner, monitor);
-    } else {
-        read_inputs(low, tile, COLUMNS, 0, 0, a);
-        read_inputs(high, tile, COLUMNS, 0, 1, a);
-        inverse_dft(low, RUNS);
-        inverse_dft(high, RUNS);
-        round_runs(&runs, low, high, owner, steps, monitor);
-        add_to_runs(&runs, owner, addend);
-    }
-    if (route == TO_REGISTER) {
-        store_runs(&runs, words.digits, words.carries, owner, monitor);
+    if (how.route == FROM_REGISTER) {
+        load_runs(runs, how.digits, how.carries, owner, monitor);
         return;
     }
-    if (route == THROUGH)
-        exchange_carries(&runs, words.carries, owner, monitor);
-    weigh_runs(&runs, low, high, owner, steps);
+    Point low[MAX_RADIX], high[MAX_RADIX];
+    read_inputs(low, tile, COLUMNS, 0, 0, a);
+    read_inputs(high, tile, COLUMNS, 0, 1, a);
+    inverse_dft(low, RUNS);
+    inverse_dft(high, RUNS);
+    round_runs(runs, low, high, owner, how.steps, monitor);
+    if (how.route == THROUGH)
+        send_carries(runs, how.carries, owner, monitor);
+    add_to_runs(runs, owner, how.addend);
+}
+
+INLINE void start_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying how, Monitor *monitor)
+{
+    if (how.route == TO_REGISTER) {
+        store_runs(runs, how.digits, how.carries, owner, monitor);
+        return;
+    }
+    if (how.route == THROUGH)
+        receive_carries(runs, how.carries, owner, monitor);
+    Point low[MAX_RADIX], high[MAX_RADIX];
+    weigh_runs(runs, low, high, owner, how.steps);
     dft(low, RUNS);
     dft(high, RUNS);
     write_outputs(low, tile, COLUMNS, 0, 0, a);
     write_outputs(high, tile, COLUMNS, 0, 1, a);
 }
 
-INLINE void column_pass(Tile tile, Matrix matrix, uint number, int route, Words words,
-                        const Steps *steps, Addend addend, Monitor *monitor)
+/* Carries take microseconds to cross, so a work-item sends those of a whole batch of rounds before
+ * it waits for any. */
+#define CORE_JOBS (HEIGHT / RUNS)
+#define BATCH (THREADS > 1 && (CORE_JOBS - 1) / THREADS % 2 ? 2 : 1)
+
+INLINE void find_owners(Owner *owners, uint number, uint round, Carrying how)
+{
+    UNROLLED (i, BATCH, BATCH)
+        owners[i] = find_owner(min((round + i) * THREADS + item_id(), CORE_JOBS - 1), number,
+                               how.weights, how.steps);
+}
+
+INLINE void column_pass(Tile tile, Matrix matrix, uint number, Carrying how, Monitor *monitor)
 {
     const uint start = matrix_index(0, 2 * number);
     const Window window = {matrix, {start, start + 1}};
-    if (route == FROM_REGISTER)
+    /* Later, the weights would queue behind the points of the unit's other groups. */
+    Owner owners[BATCH];
+
+    find_owners(owners, number, 0, how);
+    if (how.route == FROM_REGISTER)
         cache_twiddles(tile, COLUMNS);
     else
         enter_tile(tile, window, COLUMNS, monitor);
-    EACH_JOB (a, COLUMNS, 0)
-        column_core(tile, number, a, route, words, steps, addend, monitor);
-    if (route != TO_REGISTER)
+    for (uint round = 0, a; round < rounds(COLUMNS, 0); round += BATCH) {
+        Runs runs[BATCH];
+        if (round > 0)
+            find_owners(owners, number, round, how);
+        UNROLLED (i, BATCH, BATCH)
+            if (find_job(COLUMNS, 0, round + i, &a))
+                finish_square(runs + i, tile, a, owners[i], how, monitor);
+        UNROLLED (i, BATCH, BATCH)
+            if (find_job(COLUMNS, 0, round + i, &a))
+                start_square(runs + i, tile, a, owners[i], how, monitor);
+    }
+    if (how.route != TO_REGISTER)
         leave_tile(tile, window, COLUMNS, monitor);
 }

@@ -1,6 +1,7 @@
 /* The transformed number in device memory: HEIGHT rows of 2 * TILES points, rewritten in place by
- * each pass. BLOCK_ROWS rows by two columns are contiguous, so that both passes use whole sectors
- * of a cache line. Where the device cannot allocate it whole (HALVED), it is two buffers. */
+ * each pass. Two rows by two columns are contiguous, so that the column pass uses halves
+ * of cache lines and the row pass whole ones. Where the device cannot allocate it whole (HALVED),
+ * it is two buffers. */
 #define POINTS (WORDS / 2)
 
 typedef struct {
@@ -10,8 +11,7 @@ typedef struct {
 /* Mirrors matrix_index in src/engine/fused_tables.c. */
 INLINE uint matrix_index(uint row, uint column)
 {
-    return (row / BLOCK_ROWS * TILES + column / 2) * (2 * BLOCK_ROWS) + row % BLOCK_ROWS * 2 +
-           column % 2;
+    return (row / 2 * TILES + column / 2) * 4 + row % 2 * 2 + column % 2;
 }
 
 /* The constant `offset` is kept apart so that it can become part of the instruction. */
@@ -28,14 +28,14 @@ INLINE global Point *element(Matrix matrix, uint index, uint offset)
 INLINE uint first_row_checksum(const Point *u, int count, uint index)
 {
     uint sum = 0;
-    if (index < matrix_index(BLOCK_ROWS, 0) && index % (2 * BLOCK_ROWS) < 2)
+    if (index < matrix_index(2, 0) && index % 4 < 2)
         UNROLLED (i, count, MAX_RADIX)
             sum += point_checksum(u[i]);
     return sum;
 }
 
 /* Groups that wait for each other give up after this many polls, which is about a second. */
-#define MAX_POLLS (1 << 21)
+#define MAX_POLLS (PTX ? 1 << 21 : 1 << 26)
 
 /* Called after each failed poll. Once one work-item has given up, all others soon do. */
 INLINE bool keep_polling(Monitor *monitor, uint *polls)
@@ -49,8 +49,16 @@ INLINE bool keep_polling(Monitor *monitor, uint *polls)
     return !monitor->stalled;
 }
 
-/* In the resident kernel no launch separates the passes. Instead every point is tagged with the
- * pass that wrote it, and its one reader polls until the other pass has been there. */
+INLINE void await_groups(uint count, Monitor *monitor)
+{
+    global int *finished = (global int *)&monitor->status->finished;
+    for (uint polls = 0;
+         (int)(load_live_int(finished) - count) < 0 && keep_polling(monitor, &polls);)
+        back_off();
+}
+
+/* Where no launch separates the passes, every point is TAGGED with the pass that wrote it, and its
+ * one reader polls until the other pass has been there. */
 enum { COLUMNS, ROWS };
 
 #ifdef KERNEL_resident
@@ -59,32 +67,33 @@ enum { COLUMNS, ROWS };
 #define RESIDENT 0
 #endif
 
-/* Reads `count` points for `pass`, `step` apart. */
-INLINE void fetch_points(Point *u, int count, Matrix matrix, uint index, uint step, int pass,
+/* Starts reading `count` points, `step` apart. They are not valid until await_points returns. */
+INLINE void request_points(Point *u, int count, Matrix matrix, uint index, uint step)
+{
+    UNROLLED (i, count, MAX_RADIX)
+        u[i] = load_point(element(matrix, index, i * step));
+}
+
+INLINE void await_points(Point *u, int count, Matrix matrix, uint index, uint step, int pass,
                          Monitor *monitor)
 {
-#if RESIDENT
-    uint polls = 0;
-    bool ready;
-    do {
-        ready = true;
-        UNROLLED (i, count, MAX_RADIX)
-            u[i] = load_live(element(matrix, index, i * step));
+#if defined KERNEL_resident || defined KERNEL_stream
+    for (uint polls = 0;;) {
+        bool ready = true;
         UNROLLED (i, count, MAX_RADIX)
             ready &= has_tag(u[i], !pass);
-    } while (!ready && keep_polling(monitor, &polls));
-#else
-    UNROLLED (i, count, MAX_RADIX)
-        u[i] = load_once(element(matrix, index, i * step));
+        if (ready || !keep_polling(monitor, &polls))
+            break;
+        /* With only a few points, telling them apart takes longer than reading them all. */
+        UNROLLED (i, count, MAX_RADIX)
+            if (count < 8 || !has_tag(u[i], !pass))
+                u[i] = load_point(element(matrix, index, i * step));
+    }
 #endif
 }
 
 INLINE void put_points(const Point *u, int count, Matrix matrix, uint index, uint step, int pass)
 {
-    UNROLLED (i, count, MAX_RADIX) {
-        if (TAGGED)
-            store_live(element(matrix, index, i * step), with_tag(u[i], pass));
-        else
-            store_once(element(matrix, index, i * step), u[i]);
-    }
+    UNROLLED (i, count, MAX_RADIX)
+        store_point(element(matrix, index, i * step), TAGGED ? with_tag(u[i], pass) : u[i]);
 }

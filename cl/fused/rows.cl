@@ -1,7 +1,8 @@
 /* The row pass: finishes the forward transform, multiplies, and starts the inverse.
  *
- * A tile is the rows of frequencies k and -k. Conjugating the second gives both the same twiddles
- * and leaves Z[f] and conj(Z[-f]) in one work-item, which is just what the product needs. */
+ * A tile is the rows of frequencies k and -k. With the second conjugated, both have the same
+ * twiddles and Z[f] and conj(Z[-f]) end up in one work-item, which is just what the product needs.
+ */
 
 /* A multiplication keeps one factor's spectrum, then multiplies the other's by it. */
 enum { SQUARE, KEEP, MULTIPLY };
@@ -14,11 +15,20 @@ INLINE Tile row_tile(local Point *points, local Point *twiddles, global const Po
     return (Tile){points, twiddles, roots, factors + group * seeds_before(ROWS, ROWS_STAGES)};
 }
 
-/* Even a damaged table must not send a group outside the matrix. */
-INLINE Window row_window(Matrix matrix, uint2 starts)
+/* Middle stages cut each stored row into so many. The last tile is there because two rows are their
+ * own partners. */
+#define PIECES (2 * TILES / LENGTH(ROWS))
+#define ROW_TILES (HEIGHT * PIECES / 2 + 1)
+
+/* A tile is contiguous, unless its rows come from the first two slots and need the table. Even if
+ * that is damaged, it must not send a group outside the matrix. */
+INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint number)
 {
+    const uint start = number * (2 * LENGTH(ROWS));
+    if (number / PIECES % (SLOTS / 2))
+        return (Window){matrix, {start, start + matrix_index(1, 0)}};
     const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));
-    return (Window){matrix, {min(starts.x, last), min(starts.y, last)}};
+    return (Window){matrix, {min(starts[number].x, last), min(starts[number].y, last)}, true};
 }
 
 INLINE void row_core(Tile tile, uint job, int product, global Point *kept)
@@ -46,6 +56,12 @@ INLINE void row_core(Tile tile, uint job, int product, global Point *kept)
     butterfly(b, w, ROW_CORE_RADIX, true);
     write_outputs(a, tile, ROWS, s, 0, job);
     write_outputs(b, tile, ROWS, s, 1, job);
+}
+
+/* Tiles alternate between the two buffers of the kept spectrum. */
+INLINE global Point *kept_share(global Point *even, global Point *odd, uint number)
+{
+    return (number % 2 ? odd : even) + number / 2 * (2 * LENGTH(ROWS));
 }
 
 /* `kept` is this tile's share of the kept spectrum; a square does not use it. */

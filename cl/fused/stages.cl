@@ -43,9 +43,15 @@ INLINE uint seeds_before(int pass, int s)
     return BEFORE(pass, s, seeds, +, 0);
 }
 
+/* One for each block, but mirrored blocks share theirs; see edges.cl. */
+INLINE uint twiddle_sets(int pass, int s)
+{
+    return pass == COLUMNS && s == LAST(pass) ? blocks(pass, s) / 2 + 1 : blocks(pass, s);
+}
+
 INLINE uint table_size(int pass, int s)
 {
-    return seeds(pass, s) * blocks(pass, s);
+    return seeds(pass, s) * twiddle_sets(pass, s);
 }
 
 INLINE uint table_start(int pass, int s)
@@ -97,7 +103,7 @@ INLINE void write_outputs(const Point *u, Tile tile, int pass, int s, uint line,
 /* A row's twiddles include those that belong between the passes. */
 INLINE Point compute_seed(Tile tile, int pass, int s, uint seed, uint block)
 {
-    const Point root = tile.roots[table_start(pass, s) + seed * blocks(pass, s) + block];
+    const Point root = tile.roots[table_start(pass, s) + seed * twiddle_sets(pass, s) + block];
     if (pass == COLUMNS)
         return root;
     const Point factor = tile.factors[seeds_before(pass, s) + seed];
@@ -112,7 +118,7 @@ INLINE void cache_stage(Tile tile, int pass, int s)
         const uint i = first + item_id();
         if (i < table_size(pass, s))
             tile.twiddles[table_start(pass, s) + i] =
-                compute_seed(tile, pass, s, i / blocks(pass, s), i % blocks(pass, s));
+                compute_seed(tile, pass, s, i / twiddle_sets(pass, s), i % twiddle_sets(pass, s));
     }
 }
 
@@ -137,7 +143,7 @@ INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number)
         if (by_fours && i % 4)
             w[i] = mul(w[i - i % 4], w[i % 4]);
         else if (s < OF(pass, CACHED))
-            w[i] = tile.twiddles[table_start(pass, s) + seed * blocks(pass, s) + block];
+            w[i] = tile.twiddles[table_start(pass, s) + seed * twiddle_sets(pass, s) + block];
         else
             w[i] = compute_seed(tile, pass, s, seed, block);
     }
@@ -214,84 +220,4 @@ INLINE void inner_stages(Tile tile, int pass, bool inverse)
     inner_stage(tile, pass, inverse ? 3 : 1, inverse);
     inner_stage(tile, pass, 2, inverse);
     inner_stage(tile, pass, inverse ? 1 : 3, inverse);
-}
-
-/* Where a tile lies in the matrix: input i of edge job j is at place(j) + i * step. */
-typedef struct {
-    Matrix matrix;
-    uint line_start[2];
-} Window;
-
-#define EDGE(pass) ((pass) == ROWS ? 0 : LAST(pass))
-
-INLINE uint edge_index(Window window, int pass, uint job)
-{
-    const uint start = job % 2 ? window.line_start[1] : window.line_start[0];
-    return start + (pass == ROWS ? matrix_index(0, job / 2) : matrix_index(job / 2, 0));
-}
-
-INLINE uint edge_step(int pass)
-{
-    const uint butterflies = LENGTH(pass) / RADIX(pass, EDGE(pass));
-    return pass == ROWS ? matrix_index(0, butterflies) : matrix_index(butterflies, 0);
-}
-
-/* A row that is its own partner is read twice, but counted and written once. */
-INLINE bool is_original(Window window, uint job)
-{
-    return job % 2 == 0 || window.line_start[0] != window.line_start[1];
-}
-
-INLINE uint edge_checksum(const Point *u, Window window, int pass, uint job)
-{
-    return is_original(window, job) *
-           first_row_checksum(u, pass == ROWS ? RADIX(pass, 0) : 1, edge_index(window, pass, job));
-}
-
-/* The second line of a row tile is held conjugated. */
-INLINE void mirror_line(Point *u, int pass, uint line)
-{
-    UNROLLED (i, pass == ROWS ? RADIX(pass, 0) : 0, MAX_RADIX)
-        u[i] = conjugate_if(u[i], line);
-}
-
-/* From the matrix up to the core. Twiddles are cached while the first points are on their way. */
-INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
-{
-    const int s = EDGE(pass);
-    Point u[MAX_RADIX];
-    uint first_job;
-    if (!RESIDENT)
-        cache_twiddles(tile, pass);
-    if (find_job(pass, s, 0, &first_job))
-        fetch_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, first_job),
-                     edge_step(pass), pass, monitor);
-    group_sync();
-    EACH_JOB (job, pass, s) {
-        if (round > 0)
-            fetch_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, job),
-                         edge_step(pass), pass, monitor);
-        monitor->ledger -= edge_checksum(u, window, pass, job);
-        mirror_line(u, pass, job % 2);
-        transform(u, tile, pass, s, job / 2, pass == COLUMNS);
-        write_outputs(u, tile, pass, s, job % 2, job / 2);
-    }
-    inner_stages(tile, pass, pass == COLUMNS);
-}
-
-/* From the core back to the matrix. */
-INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
-{
-    const int s = EDGE(pass);
-    inner_stages(tile, pass, pass == ROWS);
-    EACH_JOB (job, pass, s) {
-        Point u[MAX_RADIX];
-        read_inputs(u, tile, pass, s, job % 2, job / 2);
-        transform(u, tile, pass, s, job / 2, pass == ROWS);
-        mirror_line(u, pass, job % 2);
-        if (is_original(window, job))
-            put_points(u, RADIX(pass, s), window.matrix, edge_index(window, pass, job),
-                       edge_step(pass), pass);
-        monitor->ledger += edge_checksum(u, window, pass, job);
-    }
 }

@@ -29,7 +29,7 @@ static bool verify(Settings *settings, const Proof *proof, mpz_ptr last, GError 
 
 static void show_proved(const Proof *proof, Checkpoint *final)
 {
-    const bool is_prime = prp_is_probable_prime(final->residue, proof->p, proof->factors);
+    const bool is_prime = prp_is_probable_prime(final->residue, proof->p, proof->factors, NULL);
     prp_result_residue(final->residue, final, NULL);
     g_autofree char *res64 = g_strdup_printf("%016" PRIx64, mersenne_res64(final->residue));
     output_line(json_pack("{ss sb sI si sb ss ss*}", "type", "verify", "valid", true, "exponent",

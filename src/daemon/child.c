@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define VARIABLE "LLCL_JOB"
-#define FORMAT "[i i i s s i]"
+#define FORMAT "[i i i s [i i i s i i s]]"
 #define PIPE 3
 #define BEAT_US 500000
 
@@ -22,9 +22,11 @@ static void bind_to_parent(void *parent)
 
 bool child_start(Child *child, char **command, const ChildOrders *orders, GError **error)
 {
-    g_autofree char *line = work_line_format(&orders->job);
-    json_auto_t *list = json_pack(FORMAT, orders->worker, orders->workers, orders->queue,
-                                  orders->device, line, orders->job.length);
+    const Job *job = &orders->job;
+    json_auto_t *list =
+        json_pack(FORMAT, orders->worker, orders->workers, orders->queue, orders->device, job->p,
+                  job->length, job->task.kind, job->task.aid, job->task.squarings,
+                  job->task.residue_type, job->task.factors ? job->task.factors : "");
     g_autofree char *text = json_dumps(list, 0);
     g_auto(GStrv) environment = g_environ_unsetenv(
         g_environ_setenv(g_get_environ(), VARIABLE, text, true), "NOTIFY_SOCKET");
@@ -63,14 +65,16 @@ bool child_poll(Child *child, int64_t waited_us, int *wait_status)
 bool child_read_orders(ChildOrders *orders)
 {
     json_auto_t *list = g_getenv(VARIABLE) ? json_loads(g_getenv(VARIABLE), 0, NULL) : NULL;
-    const char *device, *line;
-    int length;
-    if (json_unpack(list, FORMAT, &orders->worker, &orders->workers, &orders->queue, &device, &line,
-                    &length) ||
-        !work_line_parse(line, &orders->job, NULL))
+    Job *job = &orders->job;
+    const char *device, *aid, *factors;
+    *job = (Job){0};
+    if (json_unpack(list, FORMAT, &orders->worker, &orders->workers, &orders->queue, &device,
+                    &job->p, &job->length, &job->task.kind, &aid, &job->task.squarings,
+                    &job->task.residue_type, &factors))
         return false;
     orders->device = g_intern_string(device);
-    orders->job.length = (uint32_t)length;
+    task_set_aid(&job->task, aid);
+    job->task.factors = *factors ? g_intern_string(factors) : NULL;
     fcntl(PIPE, F_SETFD, FD_CLOEXEC);
     return true;
 }

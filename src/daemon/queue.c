@@ -109,22 +109,6 @@ static bool take_additions(Queue *queue, GError **failure)
     return is_settled;
 }
 
-static void remove_finished(Queue *queue, GError **failure)
-{
-    if (queue->finished->len == 0 ||
-        !work_file_remove(queue->path, queue->finished, first(failure)))
-        return;
-    for (unsigned i = 0; i < queue->finished->len; i++) {
-        const Job *job = &g_array_index(queue->finished, Job, i);
-        folder_unmark_queued(queue->dir, job->p, job->task.kind);
-        g_autofree char *cert = start_cert_path(queue->dir, job->p);
-        if (job->task.kind == TEST_CERT)
-            unlink(cert);
-    }
-    g_array_set_size(queue->finished, 0);
-    queue->is_settling = true;
-}
-
 static void tell_bad_lines(Queue *queue)
 {
     const GArray *lines = queue->list->bad_lines;
@@ -163,6 +147,34 @@ static void read_if_changed(Queue *queue, GError **failure)
         hold_back_open_line(queue->list);
     if (queue->list)
         tell_bad_lines(queue);
+}
+
+/* A later Cert of the same exponent has its start value under the same name. */
+static bool may_need_cert(const Queue *queue, uint32_t p)
+{
+    for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++) {
+        const Job *job = &g_array_index(queue->list->jobs, Job, i);
+        if (job->p == p && job->task.kind == TEST_CERT)
+            return true;
+    }
+    return !queue->list;
+}
+
+static void remove_finished(Queue *queue, GError **failure)
+{
+    if (queue->finished->len == 0 ||
+        !work_file_remove(queue->path, queue->finished, first(failure)))
+        return;
+    queue->is_settling = true;
+    read_if_changed(queue, failure);
+    for (unsigned i = 0; i < queue->finished->len; i++) {
+        const Job *job = &g_array_index(queue->finished, Job, i);
+        folder_unmark_queued(queue->dir, job->p, job->task.kind);
+        g_autofree char *cert = start_cert_path(queue->dir, job->p);
+        if (job->task.kind == TEST_CERT && !may_need_cert(queue, job->p))
+            unlink(cert);
+    }
+    g_array_set_size(queue->finished, 0);
 }
 
 static void note_trouble(Queue *queue, GError *failure)

@@ -23,7 +23,8 @@ static void add_result(Checkpoint *final, const Checkpoint *tail, const ProofRec
     if (final->task.kind == TEST_PRP) {
         prp_result_residue(residue, final, tail);
         finding.residue = residue;
-        finding.is_prime = prp_is_probable_prime(final->residue, final->p, final->task.factors);
+        finding.is_prime = prp_is_probable_prime(final->residue, final->p, final->task.factors,
+                                                 options->should_stop);
     }
     if (options->update_aid)
         options->update_aid(&final->task, final->p);

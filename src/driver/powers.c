@@ -1,19 +1,26 @@
 #include "driver/powers.h"
 
-bool powers_square(Calculator *calculator, unsigned reg, uint32_t count, GError **error)
+/* Squares if `steps` is NULL, and otherwise runs them with `factor`. */
+static bool run_batches(Calculator *calculator, unsigned reg, unsigned factor,
+                        const ProductKind *steps, uint32_t count, GError **error)
 {
     const Pulse pulse = calculator->pulse;
-    while (count) {
+    for (uint32_t done = 0, batch; done < count; done += batch) {
         if (pulse.beat && !pulse.beat(pulse.data))
             return fail(error, LLCL_ERROR_STOPPED, "stopped");
-        const uint32_t batch = MIN(count, calculator->pace.batch);
+        batch = MIN(count - done, calculator->pace.batch);
         const int64_t start_us = g_get_monotonic_time();
-        if (!engine_square(calculator->engine, reg, 0, batch, error))
+        if (!(steps ? engine_chain(calculator->engine, reg, factor, steps + done, batch, error)
+                    : engine_square(calculator->engine, reg, 0, batch, error)))
             return false;
         pace_note(&calculator->pace, batch, start_us);
-        count -= batch;
     }
     return true;
+}
+
+bool powers_square(Calculator *calculator, unsigned reg, uint32_t count, GError **error)
+{
+    return run_batches(calculator, reg, reg, NULL, count, error);
 }
 
 bool powers_raise_multiply(Calculator *calculator, unsigned reg, uint64_t exponent, unsigned factor,
@@ -22,20 +29,15 @@ bool powers_raise_multiply(Calculator *calculator, unsigned reg, uint64_t expone
     Engine *engine = calculator->engine;
     if (exponent == 0)
         return engine_copy(engine, reg, factor, error);
-    if (!engine_copy(engine, spare, reg, error))
-        return false;
-    /* A run of zero bits is squared in one call. */
-    uint32_t owed = 0;
+    ProductKind steps[2 * 64];
+    uint32_t count = 0;
     for (int bit = 62 - __builtin_clzll(exponent); bit >= 0; bit--) {
-        owed++;
-        if (!(exponent >> bit & 1))
-            continue;
-        if (!powers_square(calculator, reg, owed, error) ||
-            !engine_multiply(engine, reg, spare, error))
-            return false;
-        owed = 0;
+        steps[count++] = PRODUCT_SQUARE;
+        if (exponent >> bit & 1)
+            steps[count++] = PRODUCT_MULTIPLY;
     }
-    return powers_square(calculator, reg, owed, error) &&
+    return engine_copy(engine, spare, reg, error) &&
+           run_batches(calculator, reg, spare, steps, count, error) &&
            engine_multiply(engine, reg, factor, error);
 }
 

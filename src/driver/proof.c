@@ -13,15 +13,52 @@ unsigned proof_registers(unsigned power)
     return MAX(STACK + power, N_VERIFYING);
 }
 
+/* A point on its way from the disk. */
+typedef struct {
+    ProofStore store;
+    uint32_t iteration;
+    GThread *thread;
+    GError *failure;
+} Fetch;
+
+static void *run_fetch(void *data)
+{
+    Fetch *fetch = data;
+    return proof_store_get_point(fetch->store, fetch->iteration, &fetch->failure);
+}
+
+static void start_fetch(Fetch *fetch, unsigned level, uint32_t leaf)
+{
+    fetch->iteration = proof_point(fetch->store.p, level + 1, 2 * leaf + 1);
+    fetch->thread = g_thread_new("proof point", run_fetch, fetch);
+}
+
+static Checkpoint *finish_fetch(Fetch *fetch, GError **error)
+{
+    Checkpoint *point = fetch->thread ? g_thread_join(g_steal_pointer(&fetch->thread)) : NULL;
+    if (fetch->failure)
+        g_propagate_error(error, g_steal_pointer(&fetch->failure));
+    return point;
+}
+
+static void fetch_clear(Fetch *fetch)
+{
+    g_autoptr(Checkpoint) unused = finish_fetch(fetch, NULL);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fetch, fetch_clear)
+
 /* A middle is a binary tree over its level's points, in which a node at depth j is its left child
  * to the power challenges[j], times its right child. Leaves are folded as they arrive. */
 static bool build_middle(mpz_ptr middle, Calculator *calculator, ProofStore store, unsigned level,
                          const uint64_t *challenges, GError **error)
 {
     unsigned top = STACK;
+    g_auto(Fetch) fetch = {.store = store};
+    start_fetch(&fetch, level, 0);
     for (uint32_t leaf = 0; leaf < 1U << level; leaf++) {
-        g_autoptr(Checkpoint) point =
-            proof_store_get_point(store, proof_point(store.p, level + 1, 2 * leaf + 1), error);
+        g_autoptr(Checkpoint) point = finish_fetch(&fetch, error);
+        if (point && leaf + 1 < 1U << level)
+            start_fetch(&fetch, level, leaf + 1);
         if (!point || !engine_write(calculator->engine, top++, point->residue, 0, error))
             return false;
         for (unsigned height = 0; leaf >> height & 1; height++, top--)

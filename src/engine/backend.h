@@ -11,7 +11,8 @@ typedef struct {
     /* reg = reg^2 + addend * 2^bit, count >= 1 times, with `bit` doubling after each. */
     bool (*square)(Engine *engine, unsigned reg, int addend, uint32_t bit, uint32_t count,
                    GError **error);
-    bool (*multiply)(Engine *engine, unsigned reg, unsigned factor, GError **error);
+    bool (*chain)(Engine *engine, unsigned reg, unsigned factor, const ProductKind *steps,
+                  uint32_t count, GError **error);
 } EngineOps;
 
 #define ENGINE_MAX_REGISTERS 32

@@ -89,8 +89,10 @@ static void to_spectrum(ClfftEngine *engine, GpuBuffer *spectrum, const Register
     run_clfft(engine, spectrum, CLFFT_BACKWARD);
 }
 
-/* reg = reg * other + addend. `other` is a spectrum; engine->data stands for reg's own. */
-static void multiply_add(ClfftEngine *engine, const Register *reg, GpuBuffer *other, Addend addend)
+/* reg = reg * other + addend. `other` is a spectrum; engine->data stands for reg's own.
+ * `keeps_other` says that engine->other will be used again. */
+static void multiply_add(ClfftEngine *engine, const Register *reg, GpuBuffer *other, Addend addend,
+                         uint32_t keeps_other)
 {
     Transform *base = &engine->base;
     const size_t runs = base->layout.length / 4;
@@ -102,7 +104,8 @@ static void multiply_add(ClfftEngine *engine, const Register *reg, GpuBuffer *ot
                      GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries), GPU_BUFFER(base->weights),
                      GPU_VALUE(base->steps), GPU_BUFFER(engine->sums), GPU_VALUE(addend));
     const uint32_t other_sum = sum_of(engine, other);
-    transform_launch(base, engine->check, 1, GPU_BUFFER(engine->sums), GPU_VALUE(other_sum));
+    transform_launch(base, engine->check, 1, GPU_BUFFER(engine->sums), GPU_VALUE(other_sum),
+                     GPU_VALUE(keeps_other));
 }
 
 static void clfft_square(Transform *transform, const Register *reg, int addend, uint32_t bit,
@@ -110,7 +113,8 @@ static void clfft_square(Transform *transform, const Register *reg, int addend, 
 {
     ClfftEngine *engine = (ClfftEngine *)transform;
     for (uint32_t i = 1; i <= count && gpu_ok(transform->gpu); i++) {
-        multiply_add(engine, reg, engine->data, weights_addend(transform->layout, addend, bit));
+        multiply_add(engine, reg, engine->data, weights_addend(transform->layout, addend, bit),
+                     false);
         bit = mersenne_shift_after(bit, 1, transform->layout.p);
         if (i % 16 == 0)
             gpu_pace(transform->gpu);
@@ -122,13 +126,16 @@ static size_t spectrum_bytes(const Transform *transform)
     return transform->layout.length * sizeof(double);
 }
 
-static void clfft_multiply(Transform *transform, const Register *reg, const Register *factor)
+static void clfft_chain(Transform *transform, const Register *reg, const Register *factor,
+                        const ProductKind *steps, uint32_t count)
 {
     ClfftEngine *engine = (ClfftEngine *)transform;
     if (!engine->other)
         engine->other = gpu_buffer_new(transform->gpu, spectrum_bytes(transform), NULL);
     to_spectrum(engine, engine->other, factor);
-    multiply_add(engine, reg, engine->other, (Addend){0});
+    for (uint32_t i = 0; i < count; i++)
+        multiply_add(engine, reg, steps[i] == PRODUCT_SQUARE ? engine->data : engine->other,
+                     (Addend){0}, i + 1 < count);
 }
 
 static GArray *root_table(uint32_t points)
@@ -150,10 +157,10 @@ static GpuKernel *build(Transform *transform, const char *name)
 Engine *clfft_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
                          GError **error)
 {
-    static const TransformOps ops = {clfft_square, clfft_multiply, clfft_clear, 1};
+    static const TransformOps ops = {clfft_square, clfft_chain, clfft_clear, 1};
     ClfftEngine *engine = g_new0(ClfftEngine, 1);
     Transform *base = &engine->base;
-    transform_init(base, &ops, plan, (RunLayout){1, 1, FINE_ENTRIES}, n_registers, cache_dir);
+    transform_init(base, &ops, plan, (RunLayout){1, 1, FINE_ENTRIES}, 1, n_registers, cache_dir);
     base->scratch = engine->data = gpu_buffer_new(base->gpu, spectrum_bytes(base), NULL);
     engine->roots = monitor_add_table(&base->monitor, root_table(plan->length / 2));
     engine->sums = gpu_buffer_new(base->gpu, sizeof(uint32_t) * 2 * N_SUMS * SUM_SLOTS, NULL);

@@ -22,9 +22,10 @@ bool engine_write(Engine *engine, unsigned reg, mpz_srcptr value, uint32_t shift
     g_assert(reg < engine->n_registers && shift < engine->p);
     g_auto(Number) stored;
     mpz_init(stored);
-    mersenne_rotate(stored, value, shift, engine->p);
+    if (shift)
+        mersenne_rotate(stored, value, shift, engine->p);
     engine->shifts[reg] = shift;
-    return engine->ops->write(engine, reg, stored, error);
+    return engine->ops->write(engine, reg, shift ? stored : value, error);
 }
 
 bool engine_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
@@ -56,12 +57,21 @@ bool engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GEr
     return count == 0 || engine->ops->square(engine, reg, addend, bit, count, error);
 }
 
+bool engine_chain(Engine *engine, unsigned reg, unsigned factor, const ProductKind *steps,
+                  uint32_t count, GError **error)
+{
+    g_assert(reg < engine->n_registers && factor < engine->n_registers && count > 0);
+    const uint64_t factor_shift = engine->shifts[factor];
+    uint32_t *shift = &engine->shifts[reg];
+    for (uint32_t i = 0; i < count; i++)
+        *shift =
+            (uint32_t)((*shift + (steps[i] == PRODUCT_SQUARE ? *shift : factor_shift)) % engine->p);
+    return engine->ops->chain(engine, reg, factor, steps, count, error);
+}
+
 bool engine_multiply(Engine *engine, unsigned reg, unsigned factor, GError **error)
 {
-    g_assert(reg < engine->n_registers && factor < engine->n_registers);
-    engine->shifts[reg] =
-        (uint32_t)(((uint64_t)engine->shifts[reg] + engine->shifts[factor]) % engine->p);
-    return engine->ops->multiply(engine, reg, factor, error);
+    return engine_chain(engine, reg, factor, (ProductKind[]){PRODUCT_MULTIPLY}, 1, error);
 }
 
 double engine_take_roundoff(Engine *engine)

@@ -2,9 +2,8 @@
  *
  * A register holds its value times 2^shift, so that runs with different shifts work on different
  * bits. Callers see only the plain value and the shift; squaring doubles the shift and multiplying
- * adds them. Every call returns when its work is done and checked. After a failure, free the
- * engine.
- */
+ * adds them. Arithmetic is done and checked when its call returns; a write or a copy may fail in a
+ * later call. After a failure, free the engine. */
 #pragma once
 
 #include "engine/plan.h"
@@ -33,6 +32,13 @@ bool engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GEr
 
 /* reg = reg * factor; the two may be the same. */
 bool engine_multiply(Engine *engine, unsigned reg, unsigned factor, GError **error);
+
+typedef enum { PRODUCT_SQUARE, PRODUCT_MULTIPLY } ProductKind;
+
+/* For each of the `count` >= 1 steps, squares `reg` or multiplies it by the value that `factor` had
+ * at first. Each costs about a squaring. */
+bool engine_chain(Engine *engine, unsigned reg, unsigned factor, const ProductKind *steps,
+                  uint32_t count, GError **error);
 
 /* The largest round-off of any word since the last call. */
 double engine_take_roundoff(Engine *engine);

@@ -10,9 +10,8 @@ typedef enum { SQUARE, KEEP, MULTIPLY, N_PRODUCTS } Product;
 
 #define NO_CARRY 0x80000000U
 
-/* Squarings between two calls of gpu_pace: some milliseconds of work at the lengths of each form.
- */
-#define PACE 64
+/* Steps between two calls of gpu_pace. The stream kernel takes them in one launch. */
+#define PACE 32
 #define RESIDENT_PACE 2048
 
 typedef struct {
@@ -20,7 +19,8 @@ typedef struct {
     FusedShape shape;
     GpuBuffer *matrix[2], *kept[2], *mailbox;
     GpuBuffer *column_roots, *middle_roots[MAX_MIDDLES], *row_roots, *row_starts, *row_factors;
-    GpuKernel *columns[N_ROUTES], *middles[MAX_MIDDLES][2], *rows[N_PRODUCTS], *resident;
+    GpuKernel *columns[N_ROUTES], *middles[MAX_MIDDLES][2], *rows[N_PRODUCTS];
+    GpuKernel *many[N_PRODUCTS]; /* The stream or resident kernel; not for KEEP. */
 } FusedEngine;
 
 static uint32_t radix_set(const Pass *pass)
@@ -46,6 +46,15 @@ static GpuKernel *build_pass(FusedEngine *engine, const Pass *pass, unsigned var
     const char *name = pass->kind == PASS_ROWS ? "rows" : "columns";
     return build(engine, (GpuKernelSpec){name, NULL, "", pass->threads, pass->registers}, variant,
                  radix_set(pass));
+}
+
+static void build_many(FusedEngine *engine, Product product)
+{
+    const FusedShape *shape = &engine->shape;
+    const GpuKernelSpec spec = {shape->form == FORM_STREAM ? "stream" : "resident", NULL, "",
+                                shape->columns.threads, shape->columns.registers};
+    engine->many[product] =
+        build(engine, spec, product, radix_set(&shape->columns) | radix_set(&shape->rows));
 }
 
 static void build_middle(FusedEngine *engine, unsigned middle)
@@ -96,35 +105,75 @@ static void run_product(FusedEngine *engine, Product product)
         run_middle(engine, middle, true);
 }
 
-static void run_resident(FusedEngine *engine, Addend addend, uint32_t count)
+/* A run of steps, each of which finishes one product and starts the next. */
+typedef struct {
+    uint32_t count;
+    uint32_t multiplies; /* A bit for each step. Only a stretch of at most PACE steps may have one
+                            set. */
+    int factor;          /* The first step adds factor * 2^bit. */
+    uint32_t bit;
+} Stretch;
+
+static Addend stretch_addend(const FusedEngine *engine, Stretch stretch, uint32_t step)
+{
+    const WordLayout layout = engine->base.layout;
+    return weights_addend(layout, stretch.factor,
+                          mersenne_shift_after(stretch.bit, step, layout.p));
+}
+
+static void run_many(FusedEngine *engine, Stretch stretch, size_t groups, GpuArg addends,
+                     uint32_t number)
 {
     Transform *base = &engine->base;
-    const FusedShape *shape = &engine->shape;
-    transform_launch(base, engine->resident,
-                     MAX(shape_groups(shape, PASS_COLUMNS), shape_groups(shape, PASS_ROWS)),
+    transform_launch(base, engine->many[stretch.multiplies ? MULTIPLY : SQUARE], groups,
                      GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->column_roots),
                      GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
                      GPU_BUFFER(engine->row_starts), GPU_BUFFER(base->weights),
-                     GPU_BUFFER(engine->mailbox), GPU_VALUE(base->steps), GPU_VALUE(addend),
-                     GPU_VALUE(count));
+                     GPU_BUFFER(engine->mailbox), GPU_VALUE(base->steps), addends,
+                     GPU_VALUE(number), GPU_VALUE(stretch.multiplies), GPU_BUFFER(engine->kept[0]),
+                     GPU_BUFFER(engine->kept[1]));
 }
 
-/* Finishes one squaring and starts the next, up to `most` times. Returns how many. */
-static uint32_t run_onwards(FusedEngine *engine, const Register *reg, Addend addend, uint32_t most)
+static void run_stream(FusedEngine *engine, Stretch stretch)
 {
-    if (engine->shape.form == FORM_RESIDENT) {
-        const uint32_t count = MIN(most, RESIDENT_PACE);
-        run_resident(engine, addend, count);
-        return count;
-    }
+    Monitor *monitor = &engine->base.monitor;
+    Addend addends[PACE] = {0};
+    for (uint32_t i = 0; i < stretch.count; i++)
+        addends[i] = stretch_addend(engine, stretch, i);
+    const uint32_t groups = stretch.count * (shape_groups(&engine->shape, PASS_COLUMNS) +
+                                             shape_groups(&engine->shape, PASS_ROWS));
+    run_many(engine, stretch, groups, GPU_VALUE(addends), monitor->streamed);
+    monitor->streamed += groups;
+}
+
+static void run_step(FusedEngine *engine, const Register *reg, Addend addend, Product product)
+{
     if (engine->shape.form == FORM_WAITING) {
         run_columns(engine, THROUGH, reg, addend);
     } else {
         run_columns(engine, TO_REGISTER, reg, addend);
         run_columns(engine, FROM_REGISTER, reg, addend);
     }
-    run_product(engine, SQUARE);
-    return 1;
+    run_product(engine, product);
+}
+
+/* Queues a few milliseconds of the stretch, and returns how many steps that is. */
+static uint32_t run_onwards(FusedEngine *engine, const Register *reg, Stretch stretch)
+{
+    const FusedShape *shape = &engine->shape;
+    stretch.count = MIN(stretch.count, shape->form == FORM_RESIDENT ? RESIDENT_PACE : PACE);
+    const Addend first = stretch_addend(engine, stretch, 0);
+    if (shape->form == FORM_RESIDENT)
+        run_many(engine, stretch,
+                 MAX(shape_groups(shape, PASS_COLUMNS), shape_groups(shape, PASS_ROWS)),
+                 GPU_VALUE(first), stretch.count);
+    else if (shape->form == FORM_STREAM)
+        run_stream(engine, stretch);
+    else
+        for (uint32_t i = 0; i < stretch.count; i++)
+            run_step(engine, reg, stretch_addend(engine, stretch, i),
+                     stretch.multiplies >> i & 1 ? MULTIPLY : SQUARE);
+    return stretch.count;
 }
 
 static void fused_square(Transform *transform, const Register *reg, int addend, uint32_t bit,
@@ -134,32 +183,45 @@ static void fused_square(Transform *transform, const Register *reg, int addend, 
     run_columns(engine, FROM_REGISTER, reg, (Addend){0});
     run_product(engine, SQUARE);
     for (uint32_t started = 1; started < count && gpu_ok(transform->gpu);) {
-        const uint32_t more = run_onwards(
-            engine, reg, weights_addend(transform->layout, addend, bit), count - started);
+        const uint32_t more = run_onwards(engine, reg, (Stretch){count - started, 0, addend, bit});
         bit = mersenne_shift_after(bit, more, transform->layout.p);
         started += more;
-        if (more > 1 || started % PACE == 0)
+        if (started < count)
             gpu_pace(transform->gpu);
     }
     run_columns(engine, TO_REGISTER, reg, weights_addend(transform->layout, addend, bit));
 }
 
-static void fused_multiply(Transform *transform, const Register *reg, const Register *factor)
+/* Only tests that multiply pay for these. */
+static void prepare_chains(FusedEngine *engine)
+{
+    const FusedShape *shape = &engine->shape;
+    const size_t tile_bytes = 2 * sizeof(Complex) * pass_length(&shape->rows);
+    for (unsigned i = 0; i < 2; i++)
+        engine->kept[i] = gpu_buffer_new(
+            engine->base.gpu, (shape_groups(shape, PASS_ROWS) + 1) / 2 * tile_bytes, NULL);
+    engine->rows[KEEP] = build_pass(engine, &shape->rows, KEEP);
+    engine->rows[MULTIPLY] = build_pass(engine, &shape->rows, MULTIPLY);
+    if (shape_is_tagged(shape))
+        build_many(engine, MULTIPLY);
+}
+
+static void fused_chain(Transform *transform, const Register *reg, const Register *factor,
+                        const ProductKind *steps, uint32_t count)
 {
     FusedEngine *engine = (FusedEngine *)transform;
-    const FusedShape *shape = &engine->shape;
-    if (!engine->rows[MULTIPLY]) {
-        const size_t tile_bytes = 2 * sizeof(Complex) * pass_length(&shape->rows);
-        for (unsigned i = 0; i < 2; i++)
-            engine->kept[i] = gpu_buffer_new(
-                transform->gpu, (shape_groups(shape, PASS_ROWS) + 1) / 2 * tile_bytes, NULL);
-        engine->rows[KEEP] = build_pass(engine, &shape->rows, KEEP);
-        engine->rows[MULTIPLY] = build_pass(engine, &shape->rows, MULTIPLY);
-    }
+    if (!engine->rows[MULTIPLY])
+        prepare_chains(engine);
     run_columns(engine, FROM_REGISTER, factor, (Addend){0});
     run_product(engine, KEEP);
     run_columns(engine, FROM_REGISTER, reg, (Addend){0});
-    run_product(engine, MULTIPLY);
+    run_product(engine, steps[0] == PRODUCT_SQUARE ? SQUARE : MULTIPLY);
+    for (uint32_t started = 1; started < count;) {
+        Stretch stretch = {.count = MIN(count - started, PACE)};
+        for (uint32_t i = 0; i < stretch.count; i++)
+            stretch.multiplies |= (uint32_t)(steps[started + i] == PRODUCT_MULTIPLY) << i;
+        started += run_onwards(engine, reg, stretch);
+    }
     run_columns(engine, TO_REGISTER, reg, (Addend){0});
 }
 
@@ -187,29 +249,26 @@ static void make_buffers(FusedEngine *engine)
 static void make_kernels(FusedEngine *engine)
 {
     const FusedShape *shape = &engine->shape;
-    const Pass *columns = &shape->columns;
     for (Route route = shape->form == FORM_WAITING ? THROUGH : FROM_REGISTER; route < N_ROUTES;
          route++)
-        engine->columns[route] = build_pass(engine, columns, route);
+        engine->columns[route] = build_pass(engine, &shape->columns, route);
     for (unsigned middle = 0; middle < shape->n_middles; middle++)
         build_middle(engine, middle);
     engine->rows[SQUARE] = build_pass(engine, &shape->rows, SQUARE);
-    if (shape->form == FORM_RESIDENT)
-        engine->resident = build(
-            engine, (GpuKernelSpec){"resident", NULL, "", columns->threads, columns->registers}, 0,
-            radix_set(columns) | radix_set(&shape->rows));
+    if (shape_is_tagged(shape))
+        build_many(engine, SQUARE);
 }
 
 Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
                          GError **error)
 {
-    static const TransformOps ops = {fused_square, fused_multiply, NULL, 3};
+    static const TransformOps ops = {fused_square, fused_chain, NULL, 3};
     FusedEngine *engine = g_new0(FusedEngine, 1);
     engine->shape = plan->shape;
     const uint32_t tiles = shape_groups(&plan->shape, PASS_COLUMNS);
     transform_init(&engine->base, &ops, plan,
-                   (RunLayout){plan->shape.columns.radices[0], tiles, tiles}, n_registers,
-                   cache_dir);
+                   (RunLayout){plan->shape.columns.radices[0], tiles, tiles},
+                   tables_gain(&plan->shape), n_registers, cache_dir);
     make_buffers(engine);
     make_kernels(engine);
     return transform_ready(&engine->base, error);

@@ -94,6 +94,13 @@ double cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit, const 
     return LAUNCH_CYCLES + ceil(tiles) * busy + waves * latency;
 }
 
+double cost_of_stream(const FusedShape *shape, uint32_t per_unit, const GpuLimits *limits)
+{
+    const uint32_t points = shape_points(shape);
+    return cost_of_pass(&shape->columns, points, per_unit, limits) +
+           cost_of_pass(&shape->rows, points, per_unit, limits) - 2 * LAUNCH_CYCLES;
+}
+
 double cost_of_resident_pass(const Pass *pass, uint32_t points, const GpuLimits *limits)
 {
     const Work work = count_work(pass);

@@ -11,3 +11,5 @@ double cost_of_resident_pass(const Pass *pass, uint32_t points, const GpuLimits 
 
 /* A middle stage, there and back. */
 double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits);
+
+double cost_of_stream(const FusedShape *shape, uint32_t per_unit, const GpuLimits *limits);

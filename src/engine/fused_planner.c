@@ -19,6 +19,7 @@
 #define SCHEDULERS 4
 #define SCHEDULER_REGISTERS 512 /* Per lane. */
 #define MAX_REGISTERS 255
+#define AMPLE_REGISTERS 160 /* No kernel takes many more, so a higher cap would change nothing. */
 #define MAX_GROUPS_PER_UNIT 16
 #define RESERVED_LOCAL_BYTES 1024
 
@@ -32,11 +33,16 @@ typedef struct {
     double cost; /* Infinite while there is no pass. */
 } Choice;
 
+/* The best passes for a line, by group size and by groups on a unit less one. */
+typedef struct {
+    Choice choices[G_N_ELEMENTS(group_sizes)][MAX_GROUPS_PER_UNIT];
+} Line;
+
 typedef struct {
     const GpuLimits *limits;
     uint32_t points;
-    uint32_t resident_threads, resident_per_unit; /* Set only when planning the resident form. */
-    Choice choices[2][MAX_LINE + 1];              /* By kind and length; 0 is yet to be found. */
+    uint32_t resident_per_unit;   /* Set only when planning the resident form. */
+    Line *lines[2][MAX_LINE + 1]; /* By kind and length; NULL is yet to be searched. */
     RankedShape *best;
     unsigned n_best;
 } Planner;
@@ -62,33 +68,41 @@ static uint32_t groups_in_local_memory(const GpuLimits *limits, uint32_t bytes)
     return CLAMP(limits->unit_local_bytes / (bytes + RESERVED_LOCAL_BYTES), 1, MAX_GROUPS_PER_UNIT);
 }
 
-/* Sets the register cap and returns the cost, which is infinite if the pass does not fit. */
-static double evaluate(const Planner *planner, Pass *pass)
+static void keep_cheaper(Choice *choice, Pass pass, double cost)
 {
-    const GpuLimits *limits = planner->limits;
-    if (planner->resident_threads) {
-        /* Addresses stay in registers from one squaring to the next. */
-        pass->registers = registers_offered(pass->threads, planner->resident_per_unit);
-        return pass->registers < registers_needed(pass) + 24
-                   ? INFINITY
-                   : cost_of_resident_pass(pass, planner->points, limits);
-    }
-    uint32_t groups =
-        groups_in_local_memory(limits, pass_point_bytes(pass) + pass_twiddle_bytes(pass));
-    while (!limits->is_cpu && groups &&
-           registers_offered(pass->threads, groups) < registers_needed(pass))
-        groups--;
-    if (!groups)
-        return INFINITY;
-    pass->registers = limits->ptx ? registers_offered(pass->threads, groups) : 0;
-    return cost_of_pass(pass, planner->points, groups, limits);
-}
-
-static void consider(const Planner *planner, Pass pass, Choice *choice)
-{
-    const double cost = evaluate(planner, &pass);
     if (cost < choice->cost)
         *choice = (Choice){pass, cost};
+}
+
+/* Tries each number of groups that fits on a unit. Only a register cap can make it less than the
+ * most. */
+static void consider_launched_pass(const Planner *planner, Pass pass, Choice *choices)
+{
+    const GpuLimits *limits = planner->limits;
+    for (uint32_t groups = groups_in_local_memory(limits, pass_local_bytes(&pass)); groups;
+         groups--) {
+        const uint32_t offered =
+            limits->is_cpu ? MAX_REGISTERS : registers_offered(pass.threads, groups);
+        if (offered < registers_needed(&pass))
+            continue;
+        pass.registers = limits->ptx ? offered : 0;
+        keep_cheaper(choices + groups - 1, pass,
+                     cost_of_pass(&pass, planner->points, groups, limits));
+        if (!limits->ptx || offered >= AMPLE_REGISTERS)
+            return;
+    }
+}
+
+/* Addresses stay in registers from one squaring to the next. */
+static void consider_resident_pass(const Planner *planner, Pass pass, Choice *choices)
+{
+    const uint32_t groups = planner->resident_per_unit;
+    pass.cached = pass.stages;
+    pass.sparse = groups > 2;
+    pass.registers = registers_offered(pass.threads, groups);
+    if (pass.registers >= registers_needed(&pass) + 24)
+        keep_cheaper(choices + groups - 1, pass,
+                     cost_of_resident_pass(&pass, planner->points, planner->limits));
 }
 
 static bool suits_group_size(const Planner *planner, const Pass *pass)
@@ -102,44 +116,42 @@ static bool suits_group_size(const Planner *planner, const Pass *pass)
 }
 
 /* Tries the ways to run a pass whose radices are set. */
-static void consider_settings(const Planner *planner, Pass pass, Choice *choice)
+static void consider_settings(const Planner *planner, Pass pass, Line *line)
 {
     pass.teams = 1;
-    pass.padded = !planner->limits->is_cpu;
-    if (planner->resident_threads) {
-        pass.threads = planner->resident_threads;
-        pass.cached = pass.stages;
-        pass.sparse = planner->resident_per_unit > 2;
-        consider(planner, pass, choice);
-        return;
-    }
-    pass.sparse = !planner->limits->is_cpu;
-    for (size_t i = 0; i < G_N_ELEMENTS(group_sizes); i++) {
-        pass.threads = group_sizes[i];
-        if (!suits_group_size(planner, &pass))
+    pass.padded = pass.sparse = !planner->limits->is_cpu;
+    for (size_t size = 0; size < G_N_ELEMENTS(group_sizes); size++) {
+        pass.threads = group_sizes[size];
+        if (planner->resident_per_unit && pass.threads >= WARP)
+            consider_resident_pass(planner, pass, line->choices[size]);
+        if (planner->resident_per_unit || !suits_group_size(planner, &pass))
             continue;
         const uint32_t warps = MAX(pass.threads / WARP, 1);
-        const bool has_teams = planner->limits->ptx && pass.radices[0] % warps == 0;
+        const bool has_teams =
+            planner->limits->ptx && pass.kind == PASS_ROWS && pass.radices[0] % warps == 0;
         /* Rows use the twiddles of their last stage once; those of the others, if not cached,
          * would be held in registers for the way back. */
         for (pass.cached = pass.stages - 1; pass.cached <= pass.stages - (pass.kind == PASS_ROWS);
              pass.cached++) {
             pass.teams = has_teams ? warps : 1;
-            consider(planner, pass, choice);
+            if (pass.teams > 1)
+                consider_launched_pass(planner, pass, line->choices[size]);
             pass.teams = 1;
-            consider(planner, pass, choice);
+            consider_launched_pass(planner, pass, line->choices[size]);
         }
     }
 }
 
-static bool has_valid_core(const Pass *pass)
+/* The columns' last stage takes its blocks in pairs. */
+static bool has_valid_radices(const Pass *pass)
 {
     const unsigned radix = pass->radices[pass_core(pass)];
-    return pass->kind == PASS_COLUMNS ? radix <= 8 : 8 % radix == 0;
+    return pass->kind == PASS_COLUMNS ? radix <= 8 && pass_blocks(pass, pass->stages - 1) % 2 == 0
+                                      : 8 % radix == 0;
 }
 
 /* Tries every list of `stages` radices whose product is `length`, counting like an odometer. */
-static void consider_radices(const Planner *planner, Pass pass, uint32_t length, Choice *choice)
+static void consider_radices(const Planner *planner, Pass pass, uint32_t length, Line *line)
 {
     const unsigned last = pass.stages - 1;
     unsigned s = 0;
@@ -157,33 +169,49 @@ static void consider_radices(const Planner *planner, Pass pass, uint32_t length,
             pass.radices[++s] = 1;
         } else if (rest <= MAX_RADIX) {
             pass.radices[last] = (uint8_t)rest;
-            if (has_valid_core(&pass))
-                consider_settings(planner, pass, choice);
+            if (has_valid_radices(&pass))
+                consider_settings(planner, pass, line);
         }
     }
 }
 
-static Choice choose_pass(Planner *planner, PassKind kind, uint32_t length)
+static Choice cheapest(const Line *line)
 {
-    Choice *choice = &planner->choices[kind][length];
-    if (choice->cost == 0) {
-        choice->cost = INFINITY;
-        /* Only the resident form can gain from more than one spare stage. */
-        for (unsigned stages = 2, most = MAX_STAGES; stages <= most; stages++) {
-            consider_radices(planner, (Pass){.kind = kind, .stages = stages}, length, choice);
-            if (!isinf(choice->cost) && !planner->resident_threads)
-                most = MIN(most, stages + 1);
-        }
+    Choice best = {.cost = INFINITY};
+    for (size_t size = 0; size < G_N_ELEMENTS(group_sizes); size++)
+        for (size_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
+            keep_cheaper(&best, line->choices[size][i].pass, line->choices[size][i].cost);
+    return best;
+}
+
+static Line *search_line(const Planner *planner, PassKind kind, uint32_t length)
+{
+    Line *line = g_new0(Line, 1);
+    for (size_t size = 0; size < G_N_ELEMENTS(group_sizes); size++)
+        for (size_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
+            line->choices[size][i].cost = INFINITY;
+    /* Only the resident form can gain from more than one spare stage. */
+    for (unsigned stages = 2, most = MAX_STAGES; stages <= most; stages++) {
+        consider_radices(planner, (Pass){.kind = kind, .stages = stages}, length, line);
+        if (!isinf(cheapest(line).cost) && !planner->resident_per_unit)
+            most = MIN(most, stages + 1);
     }
-    return *choice;
+    return line;
+}
+
+static const Line *find_line(Planner *planner, PassKind kind, uint32_t length)
+{
+    Line **line = &planner->lines[kind][length];
+    if (!*line)
+        *line = search_line(planner, kind, length);
+    return *line;
 }
 
 static void keep_if_best(Planner *planner, FusedShape shape, double cost)
 {
     if (isinf(cost))
         return;
-    const Pass *columns = &shape.columns;
-    shape.block_rows = pass_blocks(columns, columns->stages - 1) % 2 ? 1 : 2;
+
     unsigned rank = planner->n_best;
     for (; rank > 0 && cost < planner->best[rank - 1].cycles; rank--)
         if (rank < PLANNER_RANKS)
@@ -191,6 +219,33 @@ static void keep_if_best(Planner *planner, FusedShape shape, double cost)
     if (rank < PLANNER_RANKS)
         planner->best[rank] = (RankedShape){shape, cost};
     planner->n_best = MIN(planner->n_best + 1, PLANNER_RANKS);
+}
+
+/* Tile 0 holds a place on the device until the last tile is done, and each further round of the
+ * carry holds up one more tile. */
+static bool can_wait(const Planner *planner, const Pass *columns)
+{
+    const uint32_t height = pass_length(columns);
+    const uint32_t held = height / (columns->radices[0] * columns->threads) + 1;
+    return planner->limits->can_wait &&
+           MIN(planner->limits->units, planner->points / height / 2) > 2 * held;
+}
+
+static void consider_stream(Planner *planner, const Line *columns, const Line *rows, size_t size,
+                            uint32_t per_unit)
+{
+    const GpuLimits *limits = planner->limits;
+    const Choice *column = &columns->choices[size][per_unit - 1],
+                 *row = &rows->choices[size][per_unit - 1];
+    if (isinf(column->cost + row->cost) || !can_wait(planner, &column->pass))
+        return;
+    FusedShape shape = {FORM_STREAM, .columns = column->pass, .rows = row->pass};
+    const uint32_t tiles = MIN(shape_groups(&shape, PASS_COLUMNS), shape_groups(&shape, PASS_ROWS));
+
+    /* Even if more groups fit than planned, none may start two passes ahead without waiting. */
+    const uint32_t most = limits->units * groups_in_local_memory(limits, shape_local_bytes(&shape));
+    shape.early_groups = MAX(limits->units * per_unit + tiles, most) - tiles;
+    keep_if_best(planner, shape, cost_of_stream(&shape, per_unit, limits));
 }
 
 /* Tries each height and width that go with the shape's middle stages. */
@@ -210,16 +265,20 @@ static void consider_launched(Planner *planner, FusedShape shape)
          height <= MIN(MAX_LINE, area / MIN_WIDTH); height++) {
         if (area % height || area / height > MAX_LINE)
             continue;
-        const Choice columns = choose_pass(planner, PASS_COLUMNS, height);
-        const Choice rows = choose_pass(planner, PASS_ROWS, area / height);
+        const Line *column_line = find_line(planner, PASS_COLUMNS, height);
+        const Line *row_line = find_line(planner, PASS_ROWS, area / height);
+        const Choice columns = cheapest(column_line), rows = cheapest(row_line);
+        if (isinf(columns.cost + rows.cost))
+            continue;
         shape.columns = columns.pass;
         shape.rows = rows.pass;
-        /* Tile 0 holds a place on the device until the last tile is done, and each further round of
-         * the carry holds up one more tile. */
-        const uint32_t held = height / MAX(columns.pass.radices[0] * columns.pass.threads, 1U) + 1;
-        const bool waits = limits->can_wait && MIN(limits->units, area / height / 2) > 2 * held;
+        const bool waits = can_wait(planner, &columns.pass);
         shape.form = waits ? FORM_WAITING : FORM_SPLIT;
         keep_if_best(planner, shape, columns.cost * (waits ? 1 : 1.25) + rows.cost + middles);
+        for (size_t size = 0; !shape.n_middles && !shape.halved && size < G_N_ELEMENTS(group_sizes);
+             size++)
+            for (uint32_t per_unit = 1; per_unit <= MAX_GROUPS_PER_UNIT; per_unit++)
+                consider_stream(planner, column_line, row_line, size, per_unit);
     }
 }
 
@@ -227,26 +286,24 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
 {
     const GpuLimits *limits = planner->limits;
     const uint32_t groups = MAX(width / 2, height / 2 + 1);
-    planner->resident_per_unit = (groups + limits->units - 1) / limits->units;
-    for (size_t i = 1; i < G_N_ELEMENTS(group_sizes); i++) {
-        planner->resident_threads = group_sizes[i];
-        if (planner->resident_per_unit > MAX_RESIDENT_PER_UNIT ||
-            planner->resident_threads > MIN(limits->group_size, MAX(height, width) / 2 + WARP))
-            return;
-        planner->choices[PASS_COLUMNS][height].cost = planner->choices[PASS_ROWS][width].cost = 0;
-        const Choice columns = choose_pass(planner, PASS_COLUMNS, height);
-        const Choice rows = choose_pass(planner, PASS_ROWS, width);
-        if (isinf(columns.cost + rows.cost))
+    const uint32_t per_unit = (groups + limits->units - 1) / limits->units;
+    if (per_unit > MAX_RESIDENT_PER_UNIT)
+        return;
+    planner->resident_per_unit = per_unit;
+    g_autofree Line *column_line = search_line(planner, PASS_COLUMNS, height);
+    g_autofree Line *row_line = search_line(planner, PASS_ROWS, width);
+    for (size_t size = 0; size < G_N_ELEMENTS(group_sizes); size++) {
+        const Choice columns = column_line->choices[size][per_unit - 1],
+                     rows = row_line->choices[size][per_unit - 1];
+        if (isinf(columns.cost + rows.cost) ||
+            group_sizes[size] > MIN(limits->group_size, MAX(height, width) / 2 + WARP))
             continue;
-        const uint32_t bytes = MAX(pass_point_bytes(&columns.pass), pass_point_bytes(&rows.pass)) +
-                               pass_twiddle_bytes(&columns.pass) + pass_twiddle_bytes(&rows.pass);
+        const FusedShape shape = {FORM_RESIDENT, .columns = columns.pass, .rows = rows.pass};
         /* Each round of the carry waits one tile further back, which must not come full circle. */
         const uint32_t rounds = (height / columns.pass.radices[0] - 1) / columns.pass.threads + 1;
-        if (groups_in_local_memory(limits, bytes) >= planner->resident_per_unit &&
+        if (groups_in_local_memory(limits, shape_local_bytes(&shape)) >= per_unit &&
             rounds < width / 2)
-            keep_if_best(planner,
-                         (FusedShape){FORM_RESIDENT, .columns = columns.pass, .rows = rows.pass},
-                         columns.cost + rows.cost);
+            keep_if_best(planner, shape, columns.cost + rows.cost);
     }
 }
 
@@ -269,6 +326,10 @@ unsigned planner_rank(uint32_t length, const GpuLimits *limits, RankedShape best
         const uint32_t width = planner->points / height;
         if (planner->points % height == 0 && width >= MIN_WIDTH && width <= longest)
             consider_resident(planner, height, width);
+    }
+    for (size_t i = 0; i <= MAX_LINE; i++) {
+        g_free(planner->lines[PASS_COLUMNS][i]);
+        g_free(planner->lines[PASS_ROWS][i]);
     }
     return planner->n_best;
 }

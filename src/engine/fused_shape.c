@@ -33,6 +33,12 @@ unsigned pass_seeds(const Pass *pass, unsigned s)
     return seeds;
 }
 
+uint32_t pass_twiddle_sets(const Pass *pass, unsigned s)
+{
+    const bool is_paired = pass->kind == PASS_COLUMNS && s == pass->stages - 1;
+    return is_paired ? pass_blocks(pass, s) / 2 + 1 : pass_blocks(pass, s);
+}
+
 /* An odd radix spreads over the banks by itself. */
 static uint32_t pass_padding(const Pass *pass)
 {
@@ -48,17 +54,32 @@ uint32_t pass_plane(const Pass *pass)
     return pass->padded ? (line + 3) / 8 * 8 + 4 : line;
 }
 
-uint32_t pass_point_bytes(const Pass *pass)
+static uint32_t pass_point_bytes(const Pass *pass)
 {
     return 2 * pass_plane(pass) * POINT_BYTES;
 }
 
-uint32_t pass_twiddle_bytes(const Pass *pass)
+static uint32_t pass_twiddle_bytes(const Pass *pass)
 {
     uint32_t twiddles = 1; /* An array cannot be empty. */
     for (unsigned s = 0; s < pass->cached; s++)
-        twiddles += pass_seeds(pass, s) * pass_blocks(pass, s);
+        twiddles += pass_seeds(pass, s) * pass_twiddle_sets(pass, s);
     return twiddles * POINT_BYTES;
+}
+
+uint32_t pass_local_bytes(const Pass *pass)
+{
+    return pass_point_bytes(pass) + pass_twiddle_bytes(pass);
+}
+
+/* The resident kernel keeps the twiddles of both passes. */
+uint32_t shape_local_bytes(const FusedShape *shape)
+{
+    const Pass *columns = &shape->columns, *rows = &shape->rows;
+    if (shape->form != FORM_RESIDENT)
+        return MAX(pass_local_bytes(columns), pass_local_bytes(rows));
+    return MAX(pass_point_bytes(columns), pass_point_bytes(rows)) + pass_twiddle_bytes(columns) +
+           pass_twiddle_bytes(rows);
 }
 
 uint32_t shape_points(const FusedShape *shape)
@@ -67,6 +88,11 @@ uint32_t shape_points(const FusedShape *shape)
     for (unsigned i = 0; i < shape->n_middles; i++)
         points *= shape->middles[i];
     return points;
+}
+
+bool shape_is_tagged(const FusedShape *shape)
+{
+    return shape->form == FORM_STREAM || shape->form == FORM_RESIDENT;
 }
 
 uint32_t shape_groups(const FusedShape *shape, PassKind kind)
@@ -100,8 +126,8 @@ char *shape_options(const FusedShape *shape)
     GString *options = g_string_new(NULL);
     append_options(options, "COLUMNS", &shape->columns);
     append_options(options, "ROWS", &shape->rows);
-    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d", shape->block_rows,
-                           shape->halved, shape->form == FORM_RESIDENT);
+    g_string_append_printf(options, " -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u", shape->halved,
+                           shape_is_tagged(shape), shape->early_groups);
     return g_string_free(options, false);
 }
 
@@ -114,7 +140,7 @@ static void append_description(GString *text, const Pass *pass)
 
 char *shape_describe(const FusedShape *shape)
 {
-    static const char *const forms[] = {"split", "waiting", "resident"};
+    static const char *const forms[] = {"split", "waiting", "stream", "resident"};
     GString *text = g_string_new(NULL);
     append_description(text, &shape->columns);
     for (unsigned i = 0; i < shape->n_middles; i++)

@@ -19,16 +19,18 @@ typedef struct {
     unsigned stages;             /* At least 2. */
     uint8_t radices[MAX_STAGES]; /* The core's is 2 to 8; for rows, 2, 4 or 8. */
     uint32_t threads;
-    uint32_t teams;     /* 1, or the number of warps, which must divide the first radix. */
+    uint32_t teams;     /* 1, or for rows the number of warps, which must divide the first radix. */
     uint32_t registers; /* A cap for NVIDIA's compiler, or 0. */
     unsigned cached;    /* Leading stages whose twiddles are in local memory. */
     bool sparse, padded;
 } Pass;
 
 typedef enum {
-    FORM_SPLIT,    /* No group waits: the column pass is two launches. */
-    FORM_WAITING,  /* A column group waits for its neighbour's carries. */
-    FORM_RESIDENT, /* Many squarings in one launch. Both passes have the same threads. */
+    FORM_SPLIT,   /* No group waits: the column pass is two launches. */
+    FORM_WAITING, /* A column group waits for its neighbour's carries. */
+    /* These run many squarings in one launch, so both passes have the same threads. */
+    FORM_STREAM,   /* A group for each tile of each pass, started in order. */
+    FORM_RESIDENT, /* Groups stay on the device, with one tile of each pass. */
 } FusedForm;
 
 typedef struct {
@@ -36,8 +38,8 @@ typedef struct {
     Pass columns, rows;
     unsigned n_middles;
     uint8_t middles[MAX_MIDDLES];
-    uint32_t block_rows; /* Must divide the number of blocks in the last column stage. */
-    bool halved;         /* The matrix is two buffers. */
+    uint32_t early_groups; /* For FORM_STREAM: how many groups the device runs at once. */
+    bool halved;           /* The matrix is two buffers. */
 } FusedShape;
 
 /* The blocks that stage s starts with. Past the last stage, that is the length of a line. */
@@ -48,13 +50,19 @@ unsigned pass_core(const Pass *pass);
 /* Whether the tables hold this power of each block's root. */
 bool pass_has_seed(const Pass *pass, unsigned s, unsigned power);
 unsigned pass_seeds(const Pass *pass, unsigned s);
+uint32_t pass_twiddle_sets(const Pass *pass, unsigned s);
 
 /* The distance between the two lines of a tile, in points. */
 uint32_t pass_plane(const Pass *pass);
-uint32_t pass_point_bytes(const Pass *pass);
-uint32_t pass_twiddle_bytes(const Pass *pass);
+uint32_t pass_local_bytes(const Pass *pass);
 
 uint32_t shape_points(const FusedShape *shape);
+
+/* The local memory of its largest kernel. */
+uint32_t shape_local_bytes(const FusedShape *shape);
+
+/* Whether both passes run in one launch. */
+bool shape_is_tagged(const FusedShape *shape);
 
 /* The groups in a launch of the pass. */
 uint32_t shape_groups(const FusedShape *shape, PassKind kind);

@@ -5,6 +5,8 @@
 
 #include "math/roots.h"
 
+#include <math.h>
+
 static void append_root(GArray *table, Complex root)
 {
     g_array_append_val(table, root);
@@ -21,11 +23,29 @@ static uint32_t frequency(const uint8_t *radices, unsigned stages, uint32_t bloc
     return result;
 }
 
-/* The last column stage stores output k of block q in row k * blocks + q. */
+static uint32_t count_slots(const Pass *columns)
+{
+    return pass_blocks(columns, columns->stages - 1);
+}
+
+/* The frequency whose twiddles the last column stage uses for a set. Sets are pairs of slots, and
+ * the one after them is for slot 1. Mirrors slot_block in cl/fused/edges.cl. */
+static uint32_t set_frequency(const Pass *columns, uint32_t set)
+{
+    const uint32_t slots = count_slots(columns);
+    if (set == 0 || set == slots / 2)
+        return set;
+    uint32_t first = slots;
+    for (unsigned s = 0; set < (first + 1) / 2; s++)
+        first /= columns->radices[s];
+    return frequency(columns->radices, columns->stages - 1, first + set - (first + 1) / 2);
+}
+
+/* A row that is stored conjugated counts as its partner. */
 static uint32_t row_frequency(const Pass *columns, uint32_t row)
 {
-    const uint32_t blocks = pass_blocks(columns, columns->stages - 1);
-    return frequency(columns->radices, columns->stages - 1, row % blocks) + row / blocks * blocks;
+    const uint32_t slots = count_slots(columns), slot = row % slots;
+    return set_frequency(columns, slot == 1 ? slots / 2 : slot / 2) + row / slots * slots;
 }
 
 /* The frequency of a block of a stored row, after the first `middles` middle stages. */
@@ -39,8 +59,13 @@ static uint32_t block_frequency(const FusedShape *shape, unsigned middles, uint3
 /* Mirrors matrix_index in cl/fused/matrix.cl, for an even column. */
 static uint32_t matrix_index(const FusedShape *shape, uint32_t row, uint32_t column)
 {
-    const uint32_t tiles = shape_groups(shape, PASS_COLUMNS), rows = shape->block_rows;
-    return (row / rows * tiles + column / 2) * 2 * rows + row % rows * 2;
+    return (row / 2 * shape_groups(shape, PASS_COLUMNS) + column / 2) * 4 + row % 2 * 2;
+}
+
+static uint32_t twiddle_frequency(const Pass *pass, unsigned s, uint32_t set)
+{
+    return pass->kind == PASS_COLUMNS && s == pass->stages - 1 ? set_frequency(pass, set)
+                                                               : frequency(pass->radices, s, set);
 }
 
 GArray *tables_pass_roots(const Pass *pass)
@@ -49,8 +74,8 @@ GArray *tables_pass_roots(const Pass *pass)
     for (unsigned s = 0; s < pass->stages; s++)
         for (uint64_t power = 1; power < pass->radices[s]; power++)
             if (pass_has_seed(pass, s, (unsigned)power))
-                for (uint32_t block = 0; block < pass_blocks(pass, s); block++)
-                    append_root(table, root_of_unity(frequency(pass->radices, s, block) * power,
+                for (uint32_t set = 0; set < pass_twiddle_sets(pass, s); set++)
+                    append_root(table, root_of_unity(twiddle_frequency(pass, s, set) * power,
                                                      pass_blocks(pass, s + 1)));
     return table;
 }
@@ -80,29 +105,60 @@ static void append_factors(GArray *factors, const Pass *rows, uint64_t f, uint64
     }
 }
 
+/* The rows from the first two slots are not stored with their partners. Their frequencies are the
+ * multiples of half the slots, and they go to the tiles that those rows leave empty. */
 void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray **factors)
 {
     const uint32_t width = pass_length(&shape->rows), n_rows = shape_points(shape) / width;
-    const uint32_t blocks = n_rows / pass_length(&shape->columns);
-    g_autofree uint32_t *frequencies = g_new(uint32_t, n_rows);
+    const uint32_t height = pass_length(&shape->columns), pieces = n_rows / height;
+    const uint32_t slots = count_slots(&shape->columns);
     g_autofree uint32_t *start_of = g_new0(uint32_t, n_rows);
-    /* Rows that share cache lines come one after another, so their groups run together. */
-    for (uint32_t i = 0; i < n_rows; i++) {
-        const uint32_t block = i / shape->block_rows % blocks;
-        const uint32_t row =
-            i / shape->block_rows / blocks * shape->block_rows + i % shape->block_rows;
-        frequencies[i] = block_frequency(shape, shape->n_middles, row, block);
-        start_of[frequencies[i]] = matrix_index(shape, row, block * width);
-    }
+    for (uint32_t row = 0; row < height; row++)
+        for (uint32_t piece = 0; row % slots < 2 && piece < pieces; piece++)
+            start_of[block_frequency(shape, shape->n_middles, row, piece)] =
+                matrix_index(shape, row, piece * width);
 
     *starts = g_array_new(false, false, sizeof(uint32_t));
     *factors = g_array_new(false, false, sizeof(Complex));
-    for (uint32_t i = 0; i < n_rows; i++) {
-        const uint32_t f = frequencies[i];
-        if (f > n_rows / 2)
-            continue;
+    for (uint32_t tile = 0, unpaired = 0; tile < shape_groups(shape, PASS_ROWS); tile++) {
+        const uint32_t row = tile / pieces * 2;
+        const uint32_t f = row % slots
+                               ? block_frequency(shape, shape->n_middles, row, tile % pieces)
+                               : unpaired++ * (slots / 2);
         g_array_append_val(*starts, start_of[f]);
         g_array_append_val(*starts, start_of[(n_rows - f) % n_rows]);
         append_factors(*factors, &shape->rows, f, n_rows, scale);
     }
+}
+
+/* For each butterfly of cl/field/fp64_dft.cl, the mean over its matrix of the real part of
+ * (entry as rounded) / (exact entry) - 1, times 10^18. */
+static const int butterfly_bias[MAX_RADIX + 1] = {0,  0,  0,   -19, 0,   -6, -19, 13, 17,
+                                                  -2, -6, -19, -19, -10, 13, -26, 11};
+
+/* Clearing the last bit of the factor, which counts twice, and setting that of the product. */
+#define TAG_BIAS (-7e-17L)
+
+static long double pass_bias(const Pass *pass)
+{
+    long double bias = 0;
+    for (unsigned s = 0; s < pass->stages; s++) {
+        const uint32_t turn = pass_blocks(pass, s + 1);
+        bias += butterfly_bias[pass->radices[s]] * 1e-18L;
+        for (uint64_t f = 1; f < pass_blocks(pass, s); f++)
+            for (unsigned power = 1; power < pass->radices[s]; power++) {
+                const Complex root = root_of_unity(f * power, turn);
+                bias += (hypotl(root.re, root.im) - 1) / turn;
+            }
+    }
+    return bias;
+}
+
+/* The forward transform counts twice, and the inverse once. */
+long double tables_gain(const FusedShape *shape)
+{
+    long double bias = pass_bias(&shape->columns) + pass_bias(&shape->rows);
+    for (unsigned i = 0; i < shape->n_middles; i++)
+        bias += butterfly_bias[shape->middles[i]] * 1e-18L;
+    return 1 + 3 * bias + (shape_is_tagged(shape) ? TAG_BIAS : 0);
 }

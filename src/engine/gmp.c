@@ -45,18 +45,22 @@ static bool gmp_square(Engine *engine, unsigned reg, int addend, uint32_t bit, u
     return true;
 }
 
-static bool gmp_multiply(Engine *engine, unsigned reg, unsigned factor,
-                         GError **error G_GNUC_UNUSED)
+static bool gmp_chain(Engine *engine, unsigned reg, unsigned factor, const ProductKind *steps,
+                      uint32_t count, GError **error G_GNUC_UNUSED)
 {
-    mpz_mul(value_of(engine, reg), value_of(engine, reg), value_of(engine, factor));
-    mersenne_reduce(value_of(engine, reg), engine->p);
+    mpz_ptr value = value_of(engine, reg);
+    g_auto(Number) kept;
+    mpz_init_set(kept, value_of(engine, factor));
+    for (uint32_t i = 0; i < count; i++) {
+        mpz_mul(value, value, steps[i] == PRODUCT_SQUARE ? value : kept);
+        mersenne_reduce(value, engine->p);
+    }
     return true;
 }
 
 Engine *gmp_engine_new(const Plan *plan, unsigned n_registers)
 {
-    static const EngineOps ops = {gmp_free, gmp_write,  gmp_read,
-                                  gmp_copy, gmp_square, gmp_multiply};
+    static const EngineOps ops = {gmp_free, gmp_write, gmp_read, gmp_copy, gmp_square, gmp_chain};
     GmpEngine *engine = g_new(GmpEngine, 1);
     engine->base = (Engine){.ops = &ops, .p = plan->p, .n_registers = n_registers};
     for (unsigned reg = 0; reg < n_registers; reg++)

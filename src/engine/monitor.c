@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t roundoff, faults, launches;
     uint32_t ledger[LEDGER_SLOTS];
+    uint32_t finished;
 } Status;
 
 enum { FAULT_OVERFLOW = 0xff, FAULT_STALL = 0xff00 };
@@ -52,7 +53,7 @@ bool monitor_check(Monitor *monitor, double *roundoff, uint32_t *ledger, GError 
     for (size_t i = 0; i < LEDGER_SLOTS; i++)
         *ledger += status.ledger[i];
     const uint32_t queued = monitor->launches;
-    monitor->launches = 0;
+    monitor->launches = monitor->streamed = 0;
 
     const uint64_t pattern = (uint64_t)status.roundoff << 32;
     double largest;

@@ -7,6 +7,7 @@ typedef struct {
     Gpu *gpu;
     GpuBuffer *status;
     uint32_t launches; /* Queued since the last check, of kernels that take `status`. */
+    uint32_t streamed; /* Likewise the groups of the stream kernel. */
     GArray *tables;
 } Monitor;
 

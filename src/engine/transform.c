@@ -63,7 +63,7 @@ static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GErr
     transform->registers[reg].checksum = words_checksum(transform);
     gpu_write(transform->gpu, transform->scratch, transform->words, word_bytes(transform));
     transfer(transform, &transform->registers[reg], true);
-    return gpu_finish(transform->gpu, error);
+    return gpu_check_calls(transform->gpu, error);
 }
 
 static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
@@ -87,7 +87,7 @@ static bool transform_copy(Engine *engine, unsigned to, unsigned from, GError **
     registers[to].checksum = registers[from].checksum;
     gpu_copy(transform->gpu, registers[to].digits, registers[from].digits);
     gpu_copy(transform->gpu, registers[to].carries, registers[from].carries);
-    return gpu_finish(transform->gpu, error);
+    return gpu_check_calls(transform->gpu, error);
 }
 
 static bool transform_square(Engine *engine, unsigned reg, int addend, uint32_t bit, uint32_t count,
@@ -98,19 +98,21 @@ static bool transform_square(Engine *engine, unsigned reg, int addend, uint32_t 
     return settle(transform, &transform->registers[reg], error);
 }
 
-static bool transform_multiply(Engine *engine, unsigned reg, unsigned factor, GError **error)
+static bool transform_chain(Engine *engine, unsigned reg, unsigned factor, const ProductKind *steps,
+                            uint32_t count, GError **error)
 {
     Transform *transform = (Transform *)engine;
-    transform->ops->multiply(transform, &transform->registers[reg], &transform->registers[factor]);
+    transform->ops->chain(transform, &transform->registers[reg], &transform->registers[factor],
+                          steps, count);
     transform->registers[reg].checksum += transform->registers[factor].checksum;
     return settle(transform, &transform->registers[reg], error);
 }
 
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
-                    unsigned n_registers, const char *cache_dir)
+                    long double gain, unsigned n_registers, const char *cache_dir)
 {
     static const EngineOps engine_ops = {transform_free, transform_write,  transform_read,
-                                         transform_copy, transform_square, transform_multiply};
+                                         transform_copy, transform_square, transform_chain};
     transform->base = (Engine){.ops = &engine_ops, .p = plan->p, .n_registers = n_registers};
     transform->ops = ops;
     transform->gpu = gpu_open(plan->device, cache_dir);
@@ -118,7 +120,7 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
     transform->steps = weights_steps(transform->layout, runs);
     const long double points = plan->length / 2.0L;
     transform->scale = (double)powl(points, -1.0L / ops->scalings);
-    const long double gain = points * powl(transform->scale, ops->scalings);
+    gain *= points * powl(transform->scale, ops->scalings);
     transform->threads = MIN(plan->limits.group_size, 256);
     transform->options = g_string_new(NULL);
     g_string_printf(transform->options,

@@ -18,7 +18,8 @@ typedef struct Transform Transform;
 typedef struct {
     void (*square)(Transform *transform, const Register *reg, int addend, uint32_t bit,
                    uint32_t count);
-    void (*multiply)(Transform *transform, const Register *reg, const Register *factor);
+    void (*chain)(Transform *transform, const Register *reg, const Register *factor,
+                  const ProductKind *steps, uint32_t count);
     void (*clear)(Transform *transform); /* Frees what the Gpu does not own; may be NULL. */
     unsigned scalings; /* How many factors of Transform.scale the kernels give to a product. */
 } TransformOps;
@@ -42,9 +43,10 @@ struct Transform {
     int32_t *words; /* The host's side of a transfer. */
 };
 
-/* Starts a zeroed, g_malloc'ed engine. Pass it to transform_ready when its own part is set up. */
+/* Starts a zeroed, g_malloc'ed engine. Pass it to transform_ready when its own part is set up.
+ * `gain` is as for weights_table, but leaves out Transform.scale. */
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
-                    unsigned n_registers, const char *cache_dir);
+                    long double gain, unsigned n_registers, const char *cache_dir);
 
 /* Returns the engine, or frees it and reports what failed on the way. */
 Engine *transform_ready(Transform *transform, GError **error);

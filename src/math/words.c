@@ -1,5 +1,7 @@
 #include "math/words.h"
 
+#include <string.h>
+
 uint32_t word_phase(WordLayout layout, uint64_t word)
 {
     return (uint32_t)((layout.length - layout.p % layout.length) * word % layout.length);
@@ -22,26 +24,33 @@ static uint32_t sizes_next(Sizes *sizes)
     return sizes->small + big;
 }
 
+static uint64_t bits_from(const uint8_t *bytes, size_t size, size_t position)
+{
+    const size_t byte = position / 8;
+    uint64_t window = 0;
+    if (G_LIKELY(byte + sizeof window <= size))
+        memcpy(&window, bytes + byte, sizeof window);
+    else if (byte < size)
+        memcpy(&window, bytes + byte, size - byte);
+    return window >> position % 8;
+}
+
+/* Reading a word's top bit as its sign leaves a carry that does not depend on the one before. */
 void words_from_number(int32_t *words, WordLayout layout, mpz_srcptr x)
 {
-    const mp_limb_t *limbs = mpz_limbs_read(x);
-    const size_t n_limbs = mpz_size(x);
+    const uint8_t *bytes = (const uint8_t *)mpz_limbs_read(x);
+    const size_t size = mpz_size(x) * sizeof(mp_limb_t);
     Sizes sizes = sizes_start(layout);
     size_t position = 0;
-    int64_t carry = 0;
+    int32_t carry = 0;
     for (uint32_t n = 0; n < layout.length; n++) {
-        const size_t limb = position / 64, offset = position % 64;
-        const uint64_t low = limb < n_limbs ? limbs[limb] : 0;
-        const uint64_t high = limb + 1 < n_limbs ? limbs[limb + 1] : 0;
-        const uint32_t bits = sizes_next(&sizes);
-        const int64_t radix = (int64_t)1 << bits;
-        const uint64_t window = low >> offset | high << 1 << (63 - offset);
-        const int64_t value = (int64_t)(window & (uint64_t)(radix - 1)) + carry;
-        carry = value >= radix / 2;
-        words[n] = (int32_t)(value - (carry << bits));
+        const uint32_t bits = sizes_next(&sizes), rest = 32 - bits;
+        const int32_t digit = (int32_t)((uint32_t)bits_from(bytes, size, position) << rest) >> rest;
+        words[n] = digit + carry;
+        carry = digit < 0;
         position += bits;
     }
-    words[0] += (int32_t)carry;
+    words[0] += carry;
 }
 
 void words_to_number(mpz_ptr x, WordLayout layout, const int32_t *words)

@@ -53,6 +53,14 @@ test_cert() {
     test ! -s worktodo.txt -a ! -e M10007.cert
 }
 
+test_a_later_cert_keeps_its_start_value() {
+    printf 'Cert=%s,1,2,10007,-1,%s\n' "$aid" 1000 "${aid//[1-9]/F}" 500 >worktodo.txt
+    { printf '\3' && head -c 1250 /dev/zero; } >M10007.cert
+    expect 0 llcl run --once
+    same "$(wc -l <results.txt)" 2
+    test ! -s worktodo.txt -a ! -e M10007.cert
+}
+
 test_a_changed_proof_is_rejected() {
     cp "$data/523-3.proof" proof
     printf x | dd of=proof bs=1 seek=200 conv=notrunc

@@ -42,6 +42,19 @@ static void model_multiply(mpz_ptr x, mpz_srcptr factor, int addend, uint32_t p)
     mpz_mod(x, other, x);
 }
 
+static void check_chain(Engine *engine, mpz_t *model, unsigned reg, unsigned factor, uint32_t p)
+{
+    ProductKind steps[3];
+    const uint32_t count = 1 + support_random(G_N_ELEMENTS(steps));
+    g_auto(Number) first;
+    mpz_init_set(first, model[factor]);
+    for (uint32_t i = 0; i < count; i++) {
+        steps[i] = i == count / 2 || support_random(2) ? PRODUCT_MULTIPLY : PRODUCT_SQUARE;
+        model_multiply(model[reg], steps[i] == PRODUCT_SQUARE ? model[reg] : first, 0, p);
+    }
+    assert_succeeds(engine_chain, engine, reg, factor, steps, count);
+}
+
 /* Steps go through the operations in turn; two steps only square. */
 static void check_operations(Plan plan, unsigned steps)
 {
@@ -61,8 +74,7 @@ static void check_operations(Plan plan, unsigned steps)
             for (uint32_t i = 0; i < count; i++)
                 model_multiply(model[reg], model[reg], addend, plan.p);
         } else if (step % 4 == 2) {
-            assert_succeeds(engine_multiply, engine, reg, other);
-            model_multiply(model[reg], model[other], 0, plan.p);
+            check_chain(engine, model, reg, other, plan.p);
         } else {
             assert_succeeds(engine_copy, engine, reg, other);
             mpz_set(model[reg], model[other]);
@@ -214,11 +226,28 @@ static void test_two_middles(void)
     check_operations(plan, 2);
 }
 
+/* 16 column tiles, which is more than the rounds of a carry, and 33 row tiles. */
+static Plan plan_in_form(FusedForm form)
+{
+    Plan plan = make_plan(ENGINE_FUSED, 77003, 4096, NULL);
+    const Pass columns = {PASS_COLUMNS, 2, {8, 8}, plan.limits.is_cpu ? 1 : WARP, 1, .cached = 2};
+    const Pass rows = {PASS_ROWS, 2, {8, 4}, columns.threads, 1, .cached = 2};
+    plan.shape = (FusedShape){form, columns, rows, .early_groups = UINT16_MAX};
+    return plan;
+}
+
+/* Two steps of the stream form, which is the most that check_operations puts in one launch. */
+#define GROUPS_AT_ONCE (2 * (16 + 33))
+
+static void test_form(const void *form)
+{
+    check_operations(plan_in_form(GPOINTER_TO_UINT(form)), 4);
+}
+
 /* Few CPU threads cannot run groups that wait for each other. That must not hang or go unseen. */
 static void test_waits_are_bounded(void)
 {
-    Plan plan = make_plan(ENGINE_FUSED, 19937, 1024, &support_device()->portable);
-    plan.shape.form = FORM_WAITING;
+    const Plan plan = plan_in_form(FORM_WAITING);
     g_autoptr(Engine) engine = open_engine(plan);
     g_auto(Number) value;
     mpz_init_set_ui(value, 4);
@@ -254,5 +283,10 @@ int main(int argc, char **argv)
     g_test_add_func("/small/clfft", test_small_clfft);
     g_test_add_func("/fused/two-middles", test_two_middles);
     g_test_add_func("/fused/waits-are-bounded", test_waits_are_bounded);
+    if (support_device()->native.units >= GROUPS_AT_ONCE) {
+        g_test_add_data_func("/forms/waiting", GUINT_TO_POINTER(FORM_WAITING), test_form);
+        g_test_add_data_func("/forms/stream", GUINT_TO_POINTER(FORM_STREAM), test_form);
+        g_test_add_data_func("/forms/resident", GUINT_TO_POINTER(FORM_RESIDENT), test_form);
+    }
     return g_test_run();
 }

@@ -18,7 +18,7 @@ static Plan plan_on(const GpuLimits *limits, EngineKind engine, uint32_t p)
 static void assert_pass_fits(const Pass *pass, const GpuLimits *limits)
 {
     g_assert_cmpuint(pass->threads, <=, limits->group_size);
-    g_assert_cmpuint(pass_point_bytes(pass) + pass_twiddle_bytes(pass), <=, limits->local_bytes);
+    g_assert_cmpuint(pass_local_bytes(pass), <=, limits->local_bytes);
     g_assert_true(limits->ptx || (pass->teams == 1 && pass->registers == 0));
 }
 

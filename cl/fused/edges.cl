@@ -1,0 +1,120 @@
+/* The edge stage, which moves a tile between the matrix and local memory.
+ *
+ * A product needs frequencies f and -f together. So that the row pass finds them side by side, the
+ * column pass stores the rows of f and -f next to each other, the second one conjugated: its last
+ * stage conjugates a mirrored block and gives it the twiddles of its partner. */
+#define EDGE(pass) ((pass) == ROWS ? 0 : LAST(pass))
+
+/* Where a tile lies in the matrix. */
+typedef struct {
+    Matrix matrix;
+    uint line_start[2];
+    bool mirrors; /* Rows only: the second line is yet to be conjugated. */
+} Window;
+
+/* Output k of the butterfly in slot m goes to row k * SLOTS + m. Slots 0 and 1 take the two blocks
+ * that mirror themselves, and each later pair of slots a block and its mirror. */
+#define SLOTS blocks(COLUMNS, LAST(COLUMNS))
+
+/* The blocks whose first nonzero digit is that of stage s mirror each other from both ends of their
+ * range. Mirrors slot_block in src/engine/fused_tables.c. */
+INLINE uint slot_block(uint slot)
+{
+    uint block = 0;
+    UNROLLED (i, LAST(COLUMNS), 4) {
+        const int s = LAST(COLUMNS) - 1 - i;
+        const uint first = SLOTS / blocks(COLUMNS, s + 1), end = SLOTS / blocks(COLUMNS, s);
+        const uint pair = slot / 2 - (first + 1) / 2;
+        if (slot / 2 >= (first + 1) / 2)
+            block = slot % 2 ? end - 1 - pair : first + pair;
+        if (slot == 1 && (end - first) % 2)
+            block = (first + end) / 2;
+    }
+    return block;
+}
+
+typedef struct {
+    uint line, butterfly, twiddles;
+    bool mirrored;
+    bool original; /* A row that is its own partner is read twice, but counted and written once. */
+    uint index;    /* Of its first point in the matrix; the others follow at edge_step. */
+} EdgeJob;
+
+INLINE EdgeJob edge_job(Window window, int pass, uint job)
+{
+    const uint line = job % 2, number = job / 2;
+    const uint start = line ? window.line_start[1] : window.line_start[0];
+    if (pass == ROWS)
+        return (EdgeJob){line,
+                         number,
+                         number,
+                         line && window.mirrors,
+                         !line || window.line_start[0] != window.line_start[1],
+                         start + matrix_index(0, number)};
+    return (EdgeJob){line,
+                     slot_block(number),
+                     number == 1 ? SLOTS / 2 : number / 2,
+                     number > 1 && number % 2,
+                     true,
+                     start + matrix_index(number, 0)};
+}
+
+INLINE uint edge_step(int pass)
+{
+    return pass == ROWS ? matrix_index(0, span(ROWS, 0)) : matrix_index(SLOTS, 0);
+}
+
+INLINE uint edge_checksum(const Point *u, int pass, EdgeJob job)
+{
+    return job.original * first_row_checksum(u, pass == ROWS ? RADIX(pass, 0) : 1, job.index);
+}
+
+INLINE void edge_transform(Point *u, Tile tile, int pass, EdgeJob job, bool inverse)
+{
+    const int s = EDGE(pass);
+    UNROLLED (i, inverse ? 0 : RADIX(pass, s), MAX_RADIX)
+        u[i] = conjugate_if(u[i], job.mirrored);
+    transform(u, tile, pass, s, job.twiddles, inverse);
+    UNROLLED (i, inverse ? RADIX(pass, s) : 0, MAX_RADIX)
+        u[i] = conjugate_if(u[i], job.mirrored);
+}
+
+/* From the matrix up to the core. Twiddles are cached while the first points are on their way. */
+INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
+{
+    const int s = EDGE(pass);
+    Point u[MAX_RADIX];
+    uint first_job;
+    if (find_job(pass, s, 0, &first_job))
+        request_points(u, RADIX(pass, s), window.matrix, edge_job(window, pass, first_job).index,
+                       edge_step(pass));
+    if (!RESIDENT)
+        cache_twiddles(tile, pass);
+    group_sync();
+    EACH_JOB (number, pass, s) {
+        const EdgeJob job = edge_job(window, pass, number);
+        if (round > 0)
+            request_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass));
+        await_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass, monitor);
+        monitor->ledger -= edge_checksum(u, pass, job);
+        edge_transform(u, tile, pass, job, pass == COLUMNS);
+        write_outputs(u, tile, pass, s, job.line, job.butterfly);
+    }
+    inner_stages(tile, pass, pass == COLUMNS);
+}
+
+/* From the core back to the matrix. */
+INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
+{
+    const int s = EDGE(pass);
+    inner_stages(tile, pass, pass == ROWS);
+    EACH_JOB (number, pass, s) {
+        const EdgeJob job = edge_job(window, pass, number);
+        Point u[MAX_RADIX];
+        read_inputs(u, tile, pass, s, job.line, job.butterfly);
+        edge_transform(u, tile, pass, job, pass == ROWS);
+        if (job.original)
+            put_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass);
+        monitor->ledger += edge_checksum(u, pass, job);
+    }
+}
