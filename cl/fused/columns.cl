@@ -10,6 +10,8 @@ enum { THROUGH, FROM_REGISTER, TO_REGISTER };
 /* Marks an empty place in the mailbox. The limit on values keeps real carries away from it. */
 #define NO_CARRY INT_MIN
 
+#define COLUMN_GROUPS (TILES / COLUMNS_TOGETHER)
+
 /* What a column pass works with, besides its tile. */
 typedef struct {
     int route;
@@ -93,17 +95,20 @@ INLINE void start_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying ho
 /* Carries take microseconds to cross, so a work-item sends those of a whole batch of rounds before
  * it waits for any. */
 #define CORE_JOBS (HEIGHT / RUNS)
-#define BATCH (THREADS > 1 && (CORE_JOBS - 1) / THREADS % 2 ? 2 : 1)
+#define BATCH (THREADS > 1 && (CORE_JOBS - 1) / TILE_THREADS(COLUMNS) % 2 ? 2 : 1)
 
 INLINE void find_owners(Owner *owners, uint number, uint round, Carrying how)
 {
     UNROLLED (i, BATCH, BATCH)
-        owners[i] = find_owner(min((round + i) * THREADS + item_id(), CORE_JOBS - 1), number,
-                               how.weights, how.steps);
+        owners[i] =
+            find_owner(min((round + i) * TILE_THREADS(COLUMNS) + tile_item(COLUMNS), CORE_JOBS - 1),
+                       number, how.weights, how.steps);
 }
 
-INLINE void column_pass(Tile tile, Matrix matrix, uint number, Carrying how, Monitor *monitor)
+INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Monitor *monitor)
 {
+    const uint share = item_id() / TILE_THREADS(COLUMNS), number = group * COLUMNS_TOGETHER + share;
+    tile.points += share * (2 * COLUMNS_PLANE);
     const uint start = matrix_index(0, 2 * number);
     const Window window = {matrix, {start, start + 1}};
     /* Later, the weights would queue behind the points of the unit's other groups. */

@@ -1,7 +1,7 @@
 /* The fused engine's entry points. Each program holds one, with VARIANT as its route, product or
  * direction, so that it gets its own group size and register cap. */
 
-#define LOCAL_POINTS(pass) (2 * OF(pass, PLANE))
+#define LOCAL_POINTS(pass) (2 * OF(pass, PLANE) * OF(pass, TOGETHER))
 #define LOCAL_SPACE(pass) (LOCAL_POINTS(pass) + OF(pass, TWIDDLES))
 
 #ifdef KERNEL_columns
@@ -102,7 +102,7 @@ KERNEL void resident(global Point *data, global const Point *restrict column_roo
 #endif
 
 #ifdef KERNEL_stream
-#define STRAGGLERS min(min(TILES, ROW_TILES) / 8, 60u)
+#define STRAGGLERS min(min(COLUMN_GROUPS, ROW_TILES) / 8, 60u)
 
 /* Mirrors PACE in src/engine/fused.c. */
 typedef struct {
@@ -120,9 +120,9 @@ KERNEL void stream(global Point *data, global const Point *restrict column_roots
 {
     /* Points, then twiddles. What is not local memory serves the unit as cache. */
     local Point space[LOCAL_SPACE(LOCAL_SPACE(COLUMNS) > LOCAL_SPACE(ROWS) ? COLUMNS : ROWS)];
-    const uint group = get_group_id(0), step = group / (TILES + ROW_TILES);
-    const uint place = group % (TILES + ROW_TILES);
-    const uint number = place < TILES ? place : place - TILES;
+    const uint group = get_group_id(0), step = group / (COLUMN_GROUPS + ROW_TILES);
+    const uint place = group % (COLUMN_GROUPS + ROW_TILES);
+    const uint number = place < COLUMN_GROUPS ? place : place - COLUMN_GROUPS;
     const Matrix matrix = {data, data};
     Monitor monitor = monitor_start(status);
 
@@ -134,7 +134,7 @@ KERNEL void stream(global Point *data, global const Point *restrict column_roots
             await_groups(before + group - number - STRAGGLERS, &monitor);
         group_sync();
     }
-    if (place < TILES)
+    if (place < COLUMN_GROUPS)
         column_pass((Tile){space, space + LOCAL_POINTS(COLUMNS), column_roots, 0}, matrix, number,
                     (Carrying){THROUGH, weights, 0, mailbox, &steps, addends.of[step]}, &monitor);
     else

@@ -162,6 +162,10 @@ INLINE void transform(Point *u, Tile tile, int pass, int s, uint number, bool in
         u[0] = scaled(u[0], SCALE);
 }
 
+/* A group can take TOGETHER tiles side by side, each with its share of the work-items. */
+#define TILE_THREADS(pass) (THREADS / OF(pass, TOGETHER))
+#define tile_item(pass) (item_id() % TILE_THREADS(pass))
+
 /* A job is a butterfly of both lines in the core, and elsewhere butterfly job / 2 of line job % 2.
  * Past stage 0 the blocks are independent; where they are dealt out to TEAMS warps, each warp needs
  * to wait only for itself. */
@@ -174,14 +178,14 @@ INLINE uint jobs_per_team(int pass, int s)
 
 INLINE uint rounds(int pass, int s)
 {
-    return (jobs_per_team(pass, s) - 1) / (THREADS / TEAMS(pass, s)) + 1;
+    return (jobs_per_team(pass, s) - 1) / (TILE_THREADS(pass) / TEAMS(pass, s)) + 1;
 }
 
 /* False if this work-item sits the round out. */
 INLINE bool find_job(int pass, int s, uint round, uint *job)
 {
-    const uint size = THREADS / TEAMS(pass, s), turn = round * size + item_id() % size;
-    *job = item_id() / size * jobs_per_team(pass, s) + turn;
+    const uint size = TILE_THREADS(pass) / TEAMS(pass, s), turn = round * size + item_id() % size;
+    *job = tile_item(pass) / size * jobs_per_team(pass, s) + turn;
     return jobs_per_team(pass, s) % size == 0 || turn < jobs_per_team(pass, s);
 }
 

@@ -2,8 +2,8 @@
  *
  * A register holds its value times 2^shift, so that runs with different shifts work on different
  * bits. Callers see only the plain value and the shift; squaring doubles the shift and multiplying
- * adds them. Arithmetic is done and checked when its call returns; a write or a copy may fail in a
- * later call. After a failure, free the engine. */
+ * adds them. Every call but a copy returns when its work is done and checked. After a failure, free
+ * the engine. */
 #pragma once
 
 #include "engine/plan.h"

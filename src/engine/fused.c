@@ -265,7 +265,7 @@ Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cac
     static const TransformOps ops = {fused_square, fused_chain, NULL, 3};
     FusedEngine *engine = g_new0(FusedEngine, 1);
     engine->shape = plan->shape;
-    const uint32_t tiles = shape_groups(&plan->shape, PASS_COLUMNS);
+    const uint32_t tiles = shape_column_tiles(&plan->shape);
     transform_init(&engine->base, &ops, plan,
                    (RunLayout){plan->shape.columns.radices[0], tiles, tiles},
                    tables_gain(&plan->shape), n_registers, cache_dir);

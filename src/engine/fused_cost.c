@@ -1,23 +1,24 @@
-/* The coefficients for GPUs are a least-squares fit to some 300 shapes timed on an NVIDIA H200,
- * which it predicts to about 5%. Traffic through local memory, not arithmetic, dominates the fit.
- */
+/* The coefficients for GPUs are fitted to some 450 shapes timed on an NVIDIA H100, or for the
+ * resident form an H200. They predict the times to about 4%. */
 #include "engine/fused_cost.h"
 
 #include <math.h>
 
-#define LAUNCH_CYCLES 4500
+#define LAUNCH_CYCLES 8000
+#define STREAM_PASS_CYCLES 1670
 
 /* Floating-point instructions in a butterfly of each radix. */
 static const double butterfly_flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
                                                       94, 84, 140, 96, 192, 148, 156, 144};
 
-/* What one tile takes. Instructions are counted per warp, idle lanes included. */
+/* What one group takes. Instructions are counted per warp, idle lanes included. */
 typedef struct {
     double flops, accesses; /* Floating-point and local-memory instructions. */
     double chain;           /* The instructions that the busiest warp runs one after another. */
     double barriers;
     double cold_rounds; /* Rounds that wait for twiddles from device memory. */
     double edge_rounds, core_rounds;
+    double carry_waits;
 } Work;
 
 static uint32_t divide_up(uint32_t a, uint32_t b)
@@ -29,9 +30,14 @@ static uint32_t divide_up(uint32_t a, uint32_t b)
 static double bank_conflicts(const Pass *pass, unsigned s)
 {
     const unsigned last = pass->radices[pass->stages - 1];
+    const uint32_t slots = pass_blocks(pass, pass->stages - 1);
+    if (pass->kind == PASS_COLUMNS && s == pass->stages - 1)
+        return slots % 4 || slots / pass->radices[0] % 2 ? 1.5 : 1;
     if (s == 0)
         return pass->kind == PASS_COLUMNS && last % 2 == 0 && last % 8 ? 1.3 : 1;
-    return s < pass->stages - 1 && last % 4 && pass->teams != pass->radices[0] ? 1.25 : 1;
+    return s < pass->stages - 1 && last % 4 && pass->teams != pass->radices[0]
+               ? (last % 2 ? 1.05 : 1.25)
+               : 1;
 }
 
 /* Both directions of a stage. */
@@ -42,8 +48,9 @@ static void add_stage(Work *work, const Pass *pass, unsigned s)
     const unsigned radix = pass->radices[s], lines = is_core ? 2 : 1, seeds = pass_seeds(pass, s);
     const uint32_t teams = s == 0 ? 1 : pass->teams;
     const uint32_t jobs = pass_length(pass) / radix * (2 / lines) / teams;
-    const double rounds = divide_up(jobs, pass->threads / teams);
-    const double warps = teams * divide_up(jobs, MIN(pass->threads, WARP));
+    const uint32_t rounds = divide_up(jobs, pass->threads / pass_tiles_together(pass) / teams);
+    const double warps =
+        pass_tiles_together(pass) * teams * divide_up(jobs, MIN(pass->threads, WARP));
 
     double flops = 2 * lines * butterfly_flops[radix];
     double accesses = (is_edge ? 2 : 4) * radix * bank_conflicts(pass, s);
@@ -60,7 +67,10 @@ static void add_stage(Work *work, const Pass *pass, unsigned s)
     work->barriers += s < pass->stages - 1 && teams == 1 ? 2 : 0;
     work->cold_rounds += has_twiddles && s >= pass->cached ? rounds : 0;
     work->edge_rounds += is_edge ? rounds : 0;
-    work->core_rounds += is_core && pass->kind == PASS_COLUMNS ? rounds : 0;
+    if (is_core && pass->kind == PASS_COLUMNS) {
+        work->core_rounds = rounds;
+        work->carry_waits = rounds % 2 ? rounds : rounds / 2;
+    }
 }
 
 static Work count_work(const Pass *pass)
@@ -71,42 +81,76 @@ static Work count_work(const Pass *pass)
     return work;
 }
 
-static double tiles_per_unit(const Pass *pass, uint32_t points, const GpuLimits *limits)
+static double groups_per_unit(const Pass *pass, uint32_t points, const GpuLimits *limits)
 {
-    const uint32_t tiles = points / pass_length(pass) / 2 + (pass->kind == PASS_ROWS);
-    return (double)tiles / limits->units;
+    const uint32_t groups =
+        points / pass_length(pass) / 2 / pass_tiles_together(pass) + (pass->kind == PASS_ROWS);
+    return (double)groups / limits->units;
+}
+
+/* Warps that do not divide evenly among the four schedulers, a carry that is short of registers,
+ * and radices that leave lanes idle. */
+static double awkwardness(const Pass *pass)
+{
+    double factor = 1 + 0.042 * (pass->threads % (4 * WARP) != 0) +
+                    0.049 * (pass->kind == PASS_COLUMNS && pass->radices[0] == 8);
+    for (unsigned s = pass->kind == PASS_COLUMNS; s < pass->stages; s++)
+        factor += MAX_RADIX % pass->radices[s] ? 0.032 : 0;
+    return factor;
+}
+
+/* A pass without its launch, where each group holds `local_bytes`. */
+static double run_time(const Pass *pass, uint32_t points, uint32_t per_unit, uint32_t local_bytes,
+                       const GpuLimits *limits)
+{
+    const Work work = count_work(pass);
+    const double groups = groups_per_unit(pass, points, limits);
+    const double group_points = 2 * pass_length(pass) * pass_tiles_together(pass);
+    if (limits->is_cpu)
+        return ceil(groups) * (work.flops + work.accesses + 8 * group_points);
+
+    /* The share of the matrix that has to come from beyond the last cache. */
+    const double uncached = CLAMP((points / 65536.0 - 24) / 40, 0, 1);
+    /* Large local memories are cut from the first cache, which holds the loads under way. */
+    const double taken = limits->unit_local_bytes > 64 << 10
+                             ? per_unit * (local_bytes + 1024.0) / limits->unit_local_bytes
+                             : 0;
+    const double per_point = 0.645 + 0.37 * uncached + 1.12 * MAX(taken - 0.72, 0);
+    const double busy = 0.206 * work.flops + 2.555 * work.accesses + per_point * group_points;
+    const double latency = 1.11 * work.chain + 3 * work.barriers + 804 * work.cold_rounds +
+                           1188 * work.carry_waits + 77 * work.core_rounds * pass->radices[0] +
+                           0.79 * busy;
+    const double waves = 0.81 * ceil(groups / per_unit) + 0.19 * MAX(groups / per_unit, 1);
+    return (groups * busy + waves * latency) * awkwardness(pass);
 }
 
 double cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit, const GpuLimits *limits)
 {
-    const Work work = count_work(pass);
-    const double tiles = tiles_per_unit(pass, points, limits), tile_points = 2 * pass_length(pass);
-    if (limits->is_cpu)
-        return ceil(tiles) * (work.flops + work.accesses + 8 * tile_points);
-
-    /* The share of the matrix that has to come from beyond the last cache. */
-    const double uncached = CLAMP((points / 65536.0 - 24) / 40, 0, 1);
-    const double per_point = (pass->kind == PASS_ROWS ? 0.96 : 1.5) + 0.15 * uncached;
-    const double busy = 0.05 * work.flops + 3.2 * work.accesses + per_point * tile_points;
-    const double latency = 2.5 * work.chain + 60 * work.barriers + 320 * work.cold_rounds +
-                           200 * work.core_rounds + 0.62 * busy;
-    const double waves = 0.83 * ceil(tiles / per_unit) + 0.17 * MAX(tiles / per_unit, 1);
-    return LAUNCH_CYCLES + ceil(tiles) * busy + waves * latency;
+    return (limits->is_cpu ? 0 : LAUNCH_CYCLES) +
+           run_time(pass, points, per_unit, pass_local_bytes(pass), limits);
 }
 
+/* Where a pass leaves places free, the groups of the next take them and poll. */
 double cost_of_stream(const FusedShape *shape, uint32_t per_unit, const GpuLimits *limits)
 {
     const uint32_t points = shape_points(shape);
-    return cost_of_pass(&shape->columns, points, per_unit, limits) +
-           cost_of_pass(&shape->rows, points, per_unit, limits) - 2 * LAUNCH_CYCLES;
+    const Pass *passes[] = {&shape->columns, &shape->rows};
+    double cost = 2 * STREAM_PASS_CYCLES;
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
+        const double idle = MAX(1 - groups_per_unit(passes[i], points, limits) / per_unit, 0);
+        cost += run_time(passes[i], points, per_unit, shape_local_bytes(shape), limits) *
+                (1 + 0.58 * idle);
+    }
+    return cost;
 }
 
-double cost_of_resident_pass(const Pass *pass, uint32_t points, const GpuLimits *limits)
+double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_unit,
+                             const GpuLimits *limits)
 {
     const Work work = count_work(pass);
-    return ceil(tiles_per_unit(pass, points, limits)) * (0.22 * work.flops + 3.2 * work.accesses) +
+    return ceil(groups_per_unit(pass, points, limits)) * (0.22 * work.flops + 3.2 * work.accesses) +
            2.5 * work.chain + 85 * work.barriers + 1070 * work.edge_rounds +
-           960 * work.core_rounds + 1.2 * points / limits->units;
+           960 * work.core_rounds + 0.6 * points / limits->units + 400.0 * (per_unit - 1);
 }
 
 double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits)

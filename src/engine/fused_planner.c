@@ -52,7 +52,8 @@ static uint32_t registers_needed(const Pass *pass)
     uint32_t points = 0;
     for (unsigned s = 0; s < pass->stages; s++)
         points = MAX(points, pass->radices[s] * (s == pass_core(pass) ? 2U : 1U));
-    return 64 + 4 * points;
+    const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_carry_rounds(pass) % 2 == 0;
+    return MAX(64 + 4 * points, pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
 }
 
 static uint32_t registers_offered(uint32_t threads, uint32_t groups)
@@ -102,12 +103,14 @@ static void consider_resident_pass(const Planner *planner, Pass pass, Choice *ch
     pass.registers = registers_offered(pass.threads, groups);
     if (pass.registers >= registers_needed(&pass) + 24)
         keep_cheaper(choices + groups - 1, pass,
-                     cost_of_resident_pass(&pass, planner->points, planner->limits));
+                     cost_of_resident_pass(&pass, planner->points, groups, planner->limits));
 }
 
 static bool suits_group_size(const Planner *planner, const Pass *pass)
 {
-    const uint32_t tile = 2 * pass_length(pass);
+    const uint32_t tile = 2 * pass_length(pass) * pass_tiles_together(pass);
+    if (pass->doubled && (pass->threads % (2 * WARP) || planner->points % tile))
+        return false;
     if (planner->limits->is_cpu)
         return pass->threads == 1;
     return pass->threads >= WARP && pass->threads <= planner->limits->group_size &&
@@ -193,6 +196,9 @@ static Line *search_line(const Planner *planner, PassKind kind, uint32_t length)
     /* Only the resident form can gain from more than one spare stage. */
     for (unsigned stages = 2, most = MAX_STAGES; stages <= most; stages++) {
         consider_radices(planner, (Pass){.kind = kind, .stages = stages}, length, line);
+        if (kind == PASS_COLUMNS && !planner->resident_per_unit)
+            consider_radices(planner, (Pass){.kind = kind, .stages = stages, .doubled = true},
+                             length, line);
         if (!isinf(cheapest(line).cost) && !planner->resident_per_unit)
             most = MIN(most, stages + 1);
     }
@@ -225,10 +231,10 @@ static void keep_if_best(Planner *planner, FusedShape shape, double cost)
  * carry holds up one more tile. */
 static bool can_wait(const Planner *planner, const Pass *columns)
 {
-    const uint32_t height = pass_length(columns);
-    const uint32_t held = height / (columns->radices[0] * columns->threads) + 1;
+    const uint32_t groups =
+        planner->points / pass_length(columns) / 2 / pass_tiles_together(columns);
     return planner->limits->can_wait &&
-           MIN(planner->limits->units, planner->points / height / 2) > 2 * held;
+           MIN(planner->limits->units, groups) > 2 * (pass_carry_rounds(columns) + 1);
 }
 
 static void consider_stream(Planner *planner, const Line *columns, const Line *rows, size_t size,
@@ -240,11 +246,12 @@ static void consider_stream(Planner *planner, const Line *columns, const Line *r
     if (isinf(column->cost + row->cost) || !can_wait(planner, &column->pass))
         return;
     FusedShape shape = {FORM_STREAM, .columns = column->pass, .rows = row->pass};
-    const uint32_t tiles = MIN(shape_groups(&shape, PASS_COLUMNS), shape_groups(&shape, PASS_ROWS));
+    const uint32_t groups =
+        MIN(shape_groups(&shape, PASS_COLUMNS), shape_groups(&shape, PASS_ROWS));
 
     /* Even if more groups fit than planned, none may start two passes ahead without waiting. */
     const uint32_t most = limits->units * groups_in_local_memory(limits, shape_local_bytes(&shape));
-    shape.early_groups = MAX(limits->units * per_unit + tiles, most) - tiles;
+    shape.early_groups = MAX(limits->units * per_unit + groups, most) - groups;
     keep_if_best(planner, shape, cost_of_stream(&shape, per_unit, limits));
 }
 
@@ -300,9 +307,8 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
             continue;
         const FusedShape shape = {FORM_RESIDENT, .columns = columns.pass, .rows = rows.pass};
         /* Each round of the carry waits one tile further back, which must not come full circle. */
-        const uint32_t rounds = (height / columns.pass.radices[0] - 1) / columns.pass.threads + 1;
         if (groups_in_local_memory(limits, shape_local_bytes(&shape)) >= per_unit &&
-            rounds < width / 2)
+            pass_carry_rounds(&columns.pass) < width / 2)
             keep_if_best(planner, shape, columns.cost + rows.cost);
     }
 }

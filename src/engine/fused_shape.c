@@ -39,6 +39,17 @@ uint32_t pass_twiddle_sets(const Pass *pass, unsigned s)
     return is_paired ? pass_blocks(pass, s) / 2 + 1 : pass_blocks(pass, s);
 }
 
+uint32_t pass_tiles_together(const Pass *pass)
+{
+    return pass->doubled ? 2 : 1;
+}
+
+uint32_t pass_carry_rounds(const Pass *columns)
+{
+    const uint32_t jobs = pass_length(columns) / columns->radices[0] * pass_tiles_together(columns);
+    return (jobs - 1) / columns->threads + 1;
+}
+
 /* An odd radix spreads over the banks by itself. */
 static uint32_t pass_padding(const Pass *pass)
 {
@@ -56,7 +67,7 @@ uint32_t pass_plane(const Pass *pass)
 
 static uint32_t pass_point_bytes(const Pass *pass)
 {
-    return 2 * pass_plane(pass) * POINT_BYTES;
+    return 2 * pass_plane(pass) * pass_tiles_together(pass) * POINT_BYTES;
 }
 
 static uint32_t pass_twiddle_bytes(const Pass *pass)
@@ -95,10 +106,15 @@ bool shape_is_tagged(const FusedShape *shape)
     return shape->form == FORM_STREAM || shape->form == FORM_RESIDENT;
 }
 
+uint32_t shape_column_tiles(const FusedShape *shape)
+{
+    return shape_points(shape) / pass_length(&shape->columns) / 2;
+}
+
 uint32_t shape_groups(const FusedShape *shape, PassKind kind)
 {
     if (kind == PASS_COLUMNS)
-        return shape_points(shape) / pass_length(&shape->columns) / 2;
+        return shape_column_tiles(shape) / pass_tiles_together(&shape->columns);
     return shape_points(shape) / pass_length(&shape->rows) / 2 + 1;
 }
 
@@ -111,10 +127,15 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         const char *key;
         uint32_t value;
     } numbers[] = {
-        {"STAGES", pass->stages},        {"TEAMS", pass->teams},
-        {"CACHED", pass->cached},        {"SPARSE", pass->sparse},
-        {"PADDING", pass_padding(pass)}, {"PLANE", pass_plane(pass)},
-        {"LENGTH", pass_length(pass)},   {"TWIDDLES", pass_twiddle_bytes(pass) / POINT_BYTES},
+        {"STAGES", pass->stages},
+        {"TOGETHER", pass_tiles_together(pass)},
+        {"TEAMS", pass->teams},
+        {"CACHED", pass->cached},
+        {"SPARSE", pass->sparse},
+        {"PADDING", pass_padding(pass)},
+        {"PLANE", pass_plane(pass)},
+        {"LENGTH", pass_length(pass)},
+        {"TWIDDLES", pass_twiddle_bytes(pass) / POINT_BYTES},
     };
     g_string_append_printf(options, " -D%s_RADICES=%#" G_GINT64_MODIFIER "xUL", name, radices);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -135,7 +156,8 @@ static void append_description(GString *text, const Pass *pass)
 {
     for (unsigned s = 0; s < pass->stages; s++)
         g_string_append_printf(text, s ? ".%u" : "%u", pass->radices[s]);
-    g_string_append_printf(text, "/%u", pass->threads);
+    g_string_append_printf(text, "/%s%u", pass->doubled ? "2x" : "",
+                           pass->threads / pass_tiles_together(pass));
 }
 
 char *shape_describe(const FusedShape *shape)

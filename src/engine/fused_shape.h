@@ -23,6 +23,7 @@ typedef struct {
     uint32_t registers; /* A cap for NVIDIA's compiler, or 0. */
     unsigned cached;    /* Leading stages whose twiddles are in local memory. */
     bool sparse, padded;
+    bool doubled; /* A group takes two tiles. Only for columns, and not in the resident form. */
 } Pass;
 
 typedef enum {
@@ -52,6 +53,11 @@ bool pass_has_seed(const Pass *pass, unsigned s, unsigned power);
 unsigned pass_seeds(const Pass *pass, unsigned s);
 uint32_t pass_twiddle_sets(const Pass *pass, unsigned s);
 
+uint32_t pass_tiles_together(const Pass *pass);
+
+/* The jobs that each work-item has in the core of a column pass. An even number go in pairs. */
+uint32_t pass_carry_rounds(const Pass *columns);
+
 /* The distance between the two lines of a tile, in points. */
 uint32_t pass_plane(const Pass *pass);
 uint32_t pass_local_bytes(const Pass *pass);
@@ -63,6 +69,8 @@ uint32_t shape_local_bytes(const FusedShape *shape);
 
 /* Whether both passes run in one launch. */
 bool shape_is_tagged(const FusedShape *shape);
+
+uint32_t shape_column_tiles(const FusedShape *shape);
 
 /* The groups in a launch of the pass. */
 uint32_t shape_groups(const FusedShape *shape, PassKind kind);

@@ -3,6 +3,8 @@
 
 #include "gpu/gpu.h"
 
+#include <gmp.h>
+
 typedef struct {
     Gpu *gpu;
     GpuBuffer *status;
@@ -26,3 +28,6 @@ bool monitor_check_tables(Monitor *monitor, GError **error);
 
 /* What the ledger holds for a register of these words, shared out among so many work-items. */
 uint32_t monitor_checksum(const int32_t *words, uint32_t length, uint32_t owners);
+
+/* Likewise for a number on its way into a register. */
+uint32_t monitor_number_checksum(mpz_srcptr x);

@@ -23,19 +23,6 @@ static size_t word_bytes(const Transform *transform)
     return transform->layout.length * sizeof(int32_t);
 }
 
-static void transfer(Transform *transform, const Register *reg, uint32_t to_register)
-{
-    gpu_launch(transform->gpu, transform->transfer,
-               transform_groups(transform, transform->layout.length / 4),
-               GPU_BUFFER(transform->scratch), GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries),
-               GPU_VALUE(to_register));
-}
-
-static uint32_t words_checksum(const Transform *transform)
-{
-    return monitor_checksum(transform->words, transform->layout.length, transform->owners);
-}
-
 /* Waits for the arithmetic on a register. The ledger has gained the register's new checksum and
  * lost those of the operands; anything else in it comes to light when the register is read. */
 static bool settle(Transform *transform, Register *reg, GError **error)
@@ -59,21 +46,32 @@ static void transform_free(Engine *engine)
 static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GError **error)
 {
     Transform *transform = (Transform *)engine;
-    words_from_number(transform->words, transform->layout, value);
-    transform->registers[reg].checksum = words_checksum(transform);
-    gpu_write(transform->gpu, transform->scratch, transform->words, word_bytes(transform));
-    transfer(transform, &transform->registers[reg], true);
-    return gpu_check_calls(transform->gpu, error);
+    Register *target = &transform->registers[reg];
+    const size_t bytes = mpz_size(value) * sizeof(mp_limb_t);
+    gpu_fill(transform->gpu, transform->scratch, 0);
+    if (bytes)
+        gpu_write(transform->gpu, transform->scratch, mpz_limbs_read(value), bytes);
+    transform_launch(transform, transform->unpack, transform_groups(transform, transform->owners),
+                     GPU_BUFFER(transform->scratch), GPU_BUFFER(target->digits),
+                     GPU_BUFFER(target->carries), GPU_BUFFER(transform->weights),
+                     GPU_VALUE(transform->steps));
+    target->checksum = monitor_number_checksum(value);
+    return settle(transform, target, error);
 }
 
 static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
 {
     Transform *transform = (Transform *)engine;
-    transfer(transform, &transform->registers[reg], false);
+    const Register *source = &transform->registers[reg];
+    gpu_launch(transform->gpu, transform->gather,
+               transform_groups(transform, transform->layout.length / 4),
+               GPU_BUFFER(transform->scratch), GPU_BUFFER(source->digits),
+               GPU_BUFFER(source->carries));
     gpu_read(transform->gpu, transform->scratch, transform->words, word_bytes(transform));
     if (!monitor_check_tables(&transform->monitor, error))
         return false;
-    if (words_checksum(transform) != transform->registers[reg].checksum)
+    if (monitor_checksum(transform->words, transform->layout.length, transform->owners) !=
+        source->checksum)
         return fail(error, LLCL_ERROR_CORRUPT, "data changed in device memory or on its way");
     words_to_number(value, transform->layout, transform->words);
     mersenne_reduce(value, engine->p);
@@ -138,8 +136,10 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
         transform->registers[reg] =
             (Register){gpu_buffer_new(transform->gpu, word_bytes(transform), NULL),
                        gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL), 0};
-    transform->transfer = transform_kernel(
-        transform, (GpuKernelSpec){"transfer", transfer_source, "", transform->threads, 0});
+    GpuKernelSpec spec = {"unpack", transfer_source, "", transform->threads, 0};
+    transform->unpack = transform_kernel(transform, spec);
+    spec.name = "gather";
+    transform->gather = transform_kernel(transform, spec);
 }
 
 Engine *transform_ready(Transform *transform, GError **error)

@@ -1,7 +1,5 @@
 #include "math/words.h"
 
-#include <string.h>
-
 uint32_t word_phase(WordLayout layout, uint64_t word)
 {
     return (uint32_t)((layout.length - layout.p % layout.length) * word % layout.length);
@@ -22,35 +20,6 @@ static uint32_t sizes_next(Sizes *sizes)
     const uint32_t big = sizes->phase < sizes->extra;
     sizes->phase += (-big & sizes->length) - sizes->extra;
     return sizes->small + big;
-}
-
-static uint64_t bits_from(const uint8_t *bytes, size_t size, size_t position)
-{
-    const size_t byte = position / 8;
-    uint64_t window = 0;
-    if (G_LIKELY(byte + sizeof window <= size))
-        memcpy(&window, bytes + byte, sizeof window);
-    else if (byte < size)
-        memcpy(&window, bytes + byte, size - byte);
-    return window >> position % 8;
-}
-
-/* Reading a word's top bit as its sign leaves a carry that does not depend on the one before. */
-void words_from_number(int32_t *words, WordLayout layout, mpz_srcptr x)
-{
-    const uint8_t *bytes = (const uint8_t *)mpz_limbs_read(x);
-    const size_t size = mpz_size(x) * sizeof(mp_limb_t);
-    Sizes sizes = sizes_start(layout);
-    size_t position = 0;
-    int32_t carry = 0;
-    for (uint32_t n = 0; n < layout.length; n++) {
-        const uint32_t bits = sizes_next(&sizes), rest = 32 - bits;
-        const int32_t digit = (int32_t)((uint32_t)bits_from(bytes, size, position) << rest) >> rest;
-        words[n] = digit + carry;
-        carry = digit < 0;
-        position += bits;
-    }
-    words[0] += carry;
 }
 
 void words_to_number(mpz_ptr x, WordLayout layout, const int32_t *words)

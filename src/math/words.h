@@ -12,8 +12,5 @@ typedef struct {
 
 uint32_t word_phase(WordLayout layout, uint64_t word);
 
-/* Splits 0 <= x < 2^p into digits centred on zero, which sum to x modulo 2^p - 1. */
-void words_from_number(int32_t *words, WordLayout layout, mpz_srcptr x);
-
 /* x = the reduced sum of the words, which may have any values. */
 void words_to_number(mpz_ptr x, WordLayout layout, const int32_t *words);

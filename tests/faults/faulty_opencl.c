@@ -38,6 +38,11 @@ static const char *const kind_names[] = {"flip", "poison",   "zero", "zero-all",
 #define SQUARING_CALLS 8
 #define START_CALLS 60
 
+#define RESIDENT_COUNT_INDEX 9
+
+/* The most in one launch of the stream kernel. */
+#define STREAM_SQUARINGS 32
+
 #define REAL(function) ((typeof(function) *)dlsym(RTLD_NEXT, #function))
 
 /* llcl uses a device from one thread at a time. */
@@ -181,6 +186,8 @@ static void count_squarings(cl_kernel kernel)
         card.squarings++;
     else if (is_named(kernel, "resident"))
         card.squarings += card.resident_count;
+    else if (is_named(kernel, "stream"))
+        card.squarings += STREAM_SQUARINGS;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -223,7 +230,7 @@ cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id 
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value)
 {
-    if (bytes == sizeof card.resident_count && value && is_named(kernel, "resident"))
+    if (index == RESIDENT_COUNT_INDEX && is_named(kernel, "resident"))
         memcpy(&card.resident_count, value, bytes);
     return REAL(clSetKernelArg)(kernel, index, bytes, value);
 }

@@ -215,6 +215,15 @@ static void test_small_clfft(void)
     check_operations(make_plan(ENGINE_CLFFT, 19937, 0, NULL), 3);
 }
 
+static void test_doubled_columns(void)
+{
+    Plan plan = gpu_plan(&gpu_cases[0]);
+    plan.shape.columns =
+        (Pass){PASS_COLUMNS, 2, {4, 16}, 2 * WARP, 1, .cached = 2, .doubled = true};
+    plan.shape.rows = (Pass){PASS_ROWS, 2, {4, 4}, WARP, 1, .cached = 1};
+    check_operations(plan, 3);
+}
+
 static void test_two_middles(void)
 {
     Plan plan = make_plan(ENGINE_FUSED, 19937, 1024, &support_device()->portable);
@@ -280,6 +289,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(gpu_cases); i++)
         g_test_add_data_func(gpu_cases[i].name, &gpu_cases[i], test_gpu_shape);
+    g_test_add_func("/small/doubled-columns", test_doubled_columns);
     g_test_add_func("/small/clfft", test_small_clfft);
     g_test_add_func("/fused/two-middles", test_two_middles);
     g_test_add_func("/fused/waits-are-bounded", test_waits_are_bounded);

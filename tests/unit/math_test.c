@@ -70,13 +70,6 @@ static void test_words(void)
         const uint32_t length = 4 + support_random(100);
         const WordLayout layout = {8 * length + support_random(17 * length), length};
         g_autofree int32_t *words = g_new(int32_t, length);
-        mersenne_random(x, layout.p, round);
-        words_from_number(words, layout, x);
-        sum_words(sum, layout, words);
-        assert_numbers_equal(sum, x);
-        for (uint32_t n = 0; n < length; n++)
-            g_assert_cmpint(ABS(words[n]), <=, 1 << layout.p / length);
-
         for (uint32_t n = 0; n < length; n++)
             words[n] = (int32_t)support_random(UINT32_MAX);
         sum_words(sum, layout, words);
