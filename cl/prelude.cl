@@ -88,6 +88,14 @@ INLINE int swap_live_int(global int *to, int v)
     return old;
 }
 
+/* Returns v, in a way that keeps the compiler from computing with it ahead of a branch. */
+INLINE double2 pinned(double2 v)
+{
+    double x = v.x, y = v.y;
+    __asm__ volatile("" : "+d"(x), "+d"(y));
+    return (double2)(x, y);
+}
+
 /* The low `bits` bits of v as a signed number, for 1 <= bits <= 31. */
 INLINE int sign_extend(int v, uint bits)
 {
@@ -124,6 +132,7 @@ INLINE double with_exponent(double x, int exponent)
 #define item_id() ((uint)get_local_id(0))
 #define load_point(from) (TAGGED ? *(global const volatile double2 *)(from) : *(from))
 #define store_point(to, v) (TAGGED ? (*(global volatile double2 *)(to) = (v)) : (*(to) = (v)))
+#define pinned(v) (v)
 #define swap_live_int(to, v) atomic_xchg(to, v)
 #define load_live_int(from) atomic_or(from, 0)
 #define store_live_int(to, v) atomic_xchg(to, v)

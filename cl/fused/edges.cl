@@ -96,7 +96,8 @@ INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
         if (round > 0)
             request_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass));
         await_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass, monitor);
-        monitor->ledger -= edge_checksum(u, pass, job);
+        if (pass == COLUMNS || window.mirrors)
+            monitor->ledger -= edge_checksum(u, pass, job);
         edge_transform(u, tile, pass, job, pass == COLUMNS);
         write_outputs(u, tile, pass, s, job.line, job.butterfly);
     }
@@ -115,6 +116,7 @@ INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
         edge_transform(u, tile, pass, job, pass == ROWS);
         if (job.original)
             put_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass);
-        monitor->ledger += edge_checksum(u, pass, job);
+        if (pass == COLUMNS || window.mirrors)
+            monitor->ledger += edge_checksum(u, pass, job);
     }
 }

@@ -30,7 +30,7 @@ INLINE uint first_row_checksum(const Point *u, int count, uint index)
     uint sum = 0;
     if (index < matrix_index(2, 0) && index % 4 < 2)
         UNROLLED (i, count, MAX_RADIX)
-            sum += point_checksum(u[i]);
+            sum += point_checksum(pinned(u[i]));
     return sum;
 }
 

@@ -95,7 +95,7 @@ static double awkwardness(const Pass *pass)
     double factor = 1 + 0.042 * (pass->threads % (4 * WARP) != 0) +
                     0.049 * (pass->kind == PASS_COLUMNS && pass->radices[0] == 8);
     for (unsigned s = pass->kind == PASS_COLUMNS; s < pass->stages; s++)
-        factor += MAX_RADIX % pass->radices[s] ? 0.032 : 0;
+        factor += pass->radices[s] % 2 && s < pass->stages - 1 ? 0.08 : MAX_RADIX % pass->radices[s] ? 0.032 : 0;
     return factor;
 }
 
@@ -150,7 +150,7 @@ double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_uni
     const Work work = count_work(pass);
     return ceil(groups_per_unit(pass, points, limits)) * (0.22 * work.flops + 3.2 * work.accesses) +
            2.5 * work.chain + 85 * work.barriers + 1070 * work.edge_rounds +
-           960 * work.core_rounds + 0.6 * points / limits->units + 400.0 * (per_unit - 1);
+           960 * work.core_rounds + 0.6 * points / limits->units + 400.0 * (per_unit - 1) + (pass->kind == PASS_ROWS && pass->radices[pass->stages - 1] == 2 && pass_length(pass) % 3 == 0 ? 600 : 0);
 }
 
 double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits)
