@@ -45,8 +45,7 @@ INLINE uint item_id(void)
 #define MOSTLY_PASSING POLICY("L2::evict_first.L2::evict_unchanged.b64 policy,0.7")
 #define LASTING POLICY("L2::evict_last.b64 policy,1.0")
 
-/* These are seen by other groups of the same launch. Each half of a point is atomic by itself.
- */
+/* Other groups of the same launch see these. Each half of a point is atomic by itself. */
 INLINE double2 load_point(global const double2 *from)
 {
     double x, y;

@@ -25,6 +25,7 @@ core = static_library(
   'engine/engine.c',
   'engine/fused.c',
   'engine/fused_cost.c',
+  'engine/fused_line.c',
   'engine/fused_planner.c',
   'engine/fused_shape.c',
   'engine/fused_tables.c',

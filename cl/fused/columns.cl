@@ -113,7 +113,6 @@ INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Moni
     const Window window = {matrix, {start, start + 1}};
     /* Later, the weights would queue behind the points of the unit's other groups. */
     Owner owners[BATCH];
-
     find_owners(owners, number, 0, how);
     if (how.route == FROM_REGISTER)
         cache_twiddles(tile, COLUMNS);

@@ -9,7 +9,7 @@
 typedef struct {
     Matrix matrix;
     uint line_start[2];
-    bool mirrors; /* Rows only: the second line is yet to be conjugated. */
+    bool unpaired; /* Rows of the first two slots, of which the second is yet to be conjugated. */
 } Window;
 
 /* Output k of the butterfly in slot m goes to row k * SLOTS + m. Slots 0 and 1 take the two blocks
@@ -17,7 +17,7 @@ typedef struct {
 #define SLOTS blocks(COLUMNS, LAST(COLUMNS))
 
 /* The blocks whose first nonzero digit is that of stage s mirror each other from both ends of their
- * range. Mirrors slot_block in src/engine/fused_tables.c. */
+ * range. Mirrors set_frequency in src/engine/fused_tables.c. */
 INLINE uint slot_block(uint slot)
 {
     uint block = 0;
@@ -48,7 +48,7 @@ INLINE EdgeJob edge_job(Window window, int pass, uint job)
         return (EdgeJob){line,
                          number,
                          number,
-                         line && window.mirrors,
+                         line && window.unpaired,
                          !line || window.line_start[0] != window.line_start[1],
                          start + matrix_index(0, number)};
     return (EdgeJob){line,
@@ -62,6 +62,12 @@ INLINE EdgeJob edge_job(Window window, int pass, uint job)
 INLINE uint edge_step(int pass)
 {
     return pass == ROWS ? matrix_index(0, span(ROWS, 0)) : matrix_index(SLOTS, 0);
+}
+
+/* The same for a whole group, so most row groups skip the checksum with one branch. */
+INLINE bool may_hold_first_row(Window window, int pass)
+{
+    return pass == COLUMNS || window.unpaired;
 }
 
 INLINE uint edge_checksum(const Point *u, int pass, EdgeJob job)
@@ -96,7 +102,7 @@ INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
         if (round > 0)
             request_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass));
         await_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass, monitor);
-        if (pass == COLUMNS || window.mirrors)
+        if (may_hold_first_row(window, pass))
             monitor->ledger -= edge_checksum(u, pass, job);
         edge_transform(u, tile, pass, job, pass == COLUMNS);
         write_outputs(u, tile, pass, s, job.line, job.butterfly);
@@ -116,7 +122,7 @@ INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
         edge_transform(u, tile, pass, job, pass == ROWS);
         if (job.original)
             put_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass);
-        if (pass == COLUMNS || window.mirrors)
+        if (may_hold_first_row(window, pass))
             monitor->ledger += edge_checksum(u, pass, job);
     }
 }

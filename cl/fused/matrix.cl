@@ -1,7 +1,7 @@
 /* The transformed number in device memory: HEIGHT rows of 2 * TILES points, rewritten in place by
- * each pass. Two rows by two columns are contiguous, so that the column pass uses halves
- * of cache lines and the row pass whole ones. Where the device cannot allocate it whole (HALVED),
- * it is two buffers. */
+ * each pass. Two rows by two columns are contiguous, so that the column pass uses halves of cache
+ * lines and the row pass whole ones. Where the device cannot allocate it whole (HALVED), it is two
+ * buffers. */
 #define POINTS (WORDS / 2)
 
 typedef struct {
@@ -49,6 +49,7 @@ INLINE bool keep_polling(Monitor *monitor, uint *polls)
     return !monitor->stalled;
 }
 
+/* Until so many groups of the stream kernel have finished. */
 INLINE void await_groups(uint count, Monitor *monitor)
 {
     global int *finished = (global int *)&monitor->status->finished;

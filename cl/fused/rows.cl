@@ -1,8 +1,7 @@
 /* The row pass: finishes the forward transform, multiplies, and starts the inverse.
  *
  * A tile is the rows of frequencies k and -k. With the second conjugated, both have the same
- * twiddles and Z[f] and conj(Z[-f]) end up in one work-item, which is just what the product needs.
- */
+ * twiddles, and one work-item ends up with Z[f] and conj(Z[-f]), as the product needs. */
 
 /* A multiplication keeps one factor's spectrum, then multiplies the other's by it. */
 enum { SQUARE, KEEP, MULTIPLY };

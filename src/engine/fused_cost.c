@@ -35,9 +35,9 @@ static double bank_conflicts(const Pass *pass, unsigned s)
         return slots % 4 || slots / pass->radices[0] % 2 ? 1.5 : 1;
     if (s == 0)
         return pass->kind == PASS_COLUMNS && last % 2 == 0 && last % 8 ? 1.3 : 1;
-    return s < pass->stages - 1 && last % 4 && pass->teams != pass->radices[0]
-               ? (last % 2 ? 1.05 : 1.25)
-               : 1;
+    if (s == pass->stages - 1 || last % 4 == 0 || pass->teams == pass->radices[0])
+        return 1;
+    return last % 2 ? 1.05 : 1.25;
 }
 
 /* Both directions of a stage. */
@@ -83,9 +83,7 @@ static Work count_work(const Pass *pass)
 
 static double groups_per_unit(const Pass *pass, uint32_t points, const GpuLimits *limits)
 {
-    const uint32_t groups =
-        points / pass_length(pass) / 2 / pass_tiles_together(pass) + (pass->kind == PASS_ROWS);
-    return (double)groups / limits->units;
+    return (double)pass_groups(pass, points) / limits->units;
 }
 
 /* Warps that do not divide evenly among the four schedulers, a carry that is short of registers,
@@ -94,8 +92,12 @@ static double awkwardness(const Pass *pass)
 {
     double factor = 1 + 0.042 * (pass->threads % (4 * WARP) != 0) +
                     0.049 * (pass->kind == PASS_COLUMNS && pass->radices[0] == 8);
-    for (unsigned s = pass->kind == PASS_COLUMNS; s < pass->stages; s++)
-        factor += pass->radices[s] % 2 && s < pass->stages - 1 ? 0.08 : MAX_RADIX % pass->radices[s] ? 0.032 : 0;
+    for (unsigned s = pass->kind == PASS_COLUMNS; s < pass->stages; s++) {
+        if (pass->radices[s] % 2 && s < pass->stages - 1)
+            factor += 0.08;
+        else if (MAX_RADIX % pass->radices[s])
+            factor += 0.032;
+    }
     return factor;
 }
 
@@ -148,9 +150,13 @@ double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_uni
                              const GpuLimits *limits)
 {
     const Work work = count_work(pass);
+    /* Such rows are a tenth or more slower than their work explains, with NVIDIA's driver 580. */
+    const bool is_slow = pass->kind == PASS_ROWS && pass->radices[pass->stages - 1] == 2 &&
+                         pass_length(pass) % 3 == 0;
     return ceil(groups_per_unit(pass, points, limits)) * (0.22 * work.flops + 3.2 * work.accesses) +
            2.5 * work.chain + 85 * work.barriers + 1070 * work.edge_rounds +
-           960 * work.core_rounds + 0.6 * points / limits->units + 400.0 * (per_unit - 1) + (pass->kind == PASS_ROWS && pass->radices[pass->stages - 1] == 2 && pass_length(pass) % 3 == 0 ? 600 : 0);
+           960 * work.core_rounds + 0.6 * points / limits->units + 400.0 * (per_unit - 1) +
+           600 * is_slow;
 }
 
 double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits)

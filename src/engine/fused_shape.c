@@ -44,6 +44,12 @@ uint32_t pass_tiles_together(const Pass *pass)
     return pass->doubled ? 2 : 1;
 }
 
+/* Two rows are their own partners, which makes one tile more. */
+uint32_t pass_groups(const Pass *pass, uint32_t points)
+{
+    return points / pass_length(pass) / 2 / pass_tiles_together(pass) + (pass->kind == PASS_ROWS);
+}
+
 uint32_t pass_carry_rounds(const Pass *columns)
 {
     const uint32_t jobs = pass_length(columns) / columns->radices[0] * pass_tiles_together(columns);
@@ -113,9 +119,7 @@ uint32_t shape_column_tiles(const FusedShape *shape)
 
 uint32_t shape_groups(const FusedShape *shape, PassKind kind)
 {
-    if (kind == PASS_COLUMNS)
-        return shape_column_tiles(shape) / pass_tiles_together(&shape->columns);
-    return shape_points(shape) / pass_length(&shape->rows) / 2 + 1;
+    return pass_groups(kind == PASS_COLUMNS ? &shape->columns : &shape->rows, shape_points(shape));
 }
 
 static void append_options(GString *options, const char *name, const Pass *pass)

@@ -39,7 +39,7 @@ typedef struct {
     Pass columns, rows;
     unsigned n_middles;
     uint8_t middles[MAX_MIDDLES];
-    uint32_t early_groups; /* For FORM_STREAM: how many groups the device runs at once. */
+    uint32_t early_groups; /* For FORM_STREAM: the groups of a pass that may start early. */
     bool halved;           /* The matrix is two buffers. */
 } FusedShape;
 
@@ -54,6 +54,9 @@ unsigned pass_seeds(const Pass *pass, unsigned s);
 uint32_t pass_twiddle_sets(const Pass *pass, unsigned s);
 
 uint32_t pass_tiles_together(const Pass *pass);
+
+/* The groups that the pass takes for a matrix of so many points. */
+uint32_t pass_groups(const Pass *pass, uint32_t points);
 
 /* The jobs that each work-item has in the core of a column pass. An even number go in pairs. */
 uint32_t pass_carry_rounds(const Pass *columns);
@@ -71,8 +74,6 @@ uint32_t shape_local_bytes(const FusedShape *shape);
 bool shape_is_tagged(const FusedShape *shape);
 
 uint32_t shape_column_tiles(const FusedShape *shape);
-
-/* The groups in a launch of the pass. */
 uint32_t shape_groups(const FusedShape *shape, PassKind kind);
 
 /* The compiler options that tell cl/fused this shape. */

@@ -1,0 +1,177 @@
+#include "engine/fused_line.h"
+
+#include "engine/fused_cost.h"
+
+#include <math.h>
+
+/* A CPU's local memory is its cache. */
+#define CPU_LOCAL_BYTES (256U << 10)
+
+/* An NVIDIA multiprocessor has four schedulers, each with its own registers. AMD's compute units
+ * are close enough for a model. */
+#define SCHEDULERS 4
+#define SCHEDULER_REGISTERS 512 /* Per lane. */
+#define MAX_REGISTERS 255
+#define AMPLE_REGISTERS 160 /* No kernel takes many more, so a higher cap would change nothing. */
+#define RESERVED_LOCAL_BYTES 1024
+
+static const uint32_t group_sizes[N_GROUP_SIZES] = {1,   32,  64,  96,  128, 160,
+                                                    192, 256, 320, 384, 512};
+
+static uint32_t registers_needed(const Pass *pass)
+{
+    uint32_t points = 0;
+    for (unsigned s = 0; s < pass->stages; s++)
+        points = MAX(points, pass->radices[s] * (s == pass_core(pass) ? 2U : 1U));
+    const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_carry_rounds(pass) % 2 == 0;
+    return MAX(64 + 4 * points, pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
+}
+
+static uint32_t registers_offered(uint32_t threads, uint32_t groups)
+{
+    const uint32_t warps = (groups * (threads / WARP) + SCHEDULERS - 1) / SCHEDULERS;
+    return MIN(SCHEDULER_REGISTERS / warps / 8 * 8, MAX_REGISTERS);
+}
+
+uint32_t groups_in_local_memory(const GpuLimits *limits, uint32_t bytes)
+{
+    if (bytes > (limits->is_cpu ? MIN(limits->local_bytes, CPU_LOCAL_BYTES) : limits->local_bytes))
+        return 0;
+    return CLAMP(limits->unit_local_bytes / (bytes + RESERVED_LOCAL_BYTES), 1, MAX_GROUPS_PER_UNIT);
+}
+
+static void keep_cheaper(Choice *choice, Pass pass, double cost)
+{
+    if (cost < choice->cost)
+        *choice = (Choice){pass, cost};
+}
+
+/* Tries each number of groups that fits on a unit. Only a register cap can make it less than the
+ * most. */
+static void consider_launched_pass(const LineSearch *search, Pass pass, Choice *choices)
+{
+    const GpuLimits *limits = search->limits;
+    for (uint32_t groups = groups_in_local_memory(limits, pass_local_bytes(&pass)); groups;
+         groups--) {
+        const uint32_t offered =
+            limits->is_cpu ? MAX_REGISTERS : registers_offered(pass.threads, groups);
+        if (offered < registers_needed(&pass))
+            continue;
+        pass.registers = limits->ptx ? offered : 0;
+        keep_cheaper(choices + groups - 1, pass,
+                     cost_of_pass(&pass, search->points, groups, limits));
+        if (!limits->ptx || offered >= AMPLE_REGISTERS)
+            return;
+    }
+}
+
+/* Addresses stay in registers from one squaring to the next. */
+static void consider_resident_pass(const LineSearch *search, Pass pass, Choice *choices)
+{
+    const uint32_t groups = search->resident_per_unit;
+    pass.cached = pass.stages;
+    pass.sparse = groups > 2;
+    pass.registers = registers_offered(pass.threads, groups);
+    if (pass.registers >= registers_needed(&pass) + 24)
+        keep_cheaper(choices + groups - 1, pass,
+                     cost_of_resident_pass(&pass, search->points, groups, search->limits));
+}
+
+static bool suits_group_size(const LineSearch *search, const Pass *pass)
+{
+    const uint32_t tile = 2 * pass_length(pass) * pass_tiles_together(pass);
+    if (pass->doubled && (pass->threads % (2 * WARP) || search->points % tile))
+        return false;
+    if (search->limits->is_cpu)
+        return pass->threads == 1;
+    return pass->threads >= WARP && pass->threads <= search->limits->group_size &&
+           (pass->threads == WARP || pass->threads <= tile / 6) &&
+           (pass->threads >= tile / 48 || 2 * pass->threads > search->limits->group_size);
+}
+
+/* Tries the ways to run a pass whose radices are set. */
+static void consider_settings(const LineSearch *search, Pass pass, Line *line)
+{
+    pass.teams = 1;
+    pass.padded = pass.sparse = !search->limits->is_cpu;
+    for (size_t size = 0; size < N_GROUP_SIZES; size++) {
+        pass.threads = group_sizes[size];
+        if (search->resident_per_unit && pass.threads >= WARP)
+            consider_resident_pass(search, pass, line->choices[size]);
+        if (search->resident_per_unit || !suits_group_size(search, &pass))
+            continue;
+        const uint32_t warps = MAX(pass.threads / WARP, 1);
+        const bool has_teams =
+            search->limits->ptx && pass.kind == PASS_ROWS && pass.radices[0] % warps == 0;
+        /* Rows use the twiddles of their last stage once; those of the others, if not cached,
+         * would be held in registers for the way back. */
+        for (pass.cached = pass.stages - 1; pass.cached <= pass.stages - (pass.kind == PASS_ROWS);
+             pass.cached++) {
+            pass.teams = has_teams ? warps : 1;
+            if (pass.teams > 1)
+                consider_launched_pass(search, pass, line->choices[size]);
+            pass.teams = 1;
+            consider_launched_pass(search, pass, line->choices[size]);
+        }
+    }
+}
+
+/* The columns' last stage takes its blocks in pairs. */
+static bool has_valid_radices(const Pass *pass)
+{
+    const unsigned radix = pass->radices[pass_core(pass)];
+    return pass->kind == PASS_COLUMNS ? radix <= 8 && pass_blocks(pass, pass->stages - 1) % 2 == 0
+                                      : 8 % radix == 0;
+}
+
+/* Tries every list of `stages` radices whose product is `length`, counting like an odometer. */
+static void consider_radices(const LineSearch *search, Pass pass, uint32_t length, Line *line)
+{
+    const unsigned last = pass.stages - 1;
+    unsigned s = 0;
+    pass.radices[0] = 1;
+    while (pass.radices[0] < MAX_RADIX || s > 0) {
+        if (pass.radices[s] == MAX_RADIX) {
+            s--;
+            continue;
+        }
+        pass.radices[s]++;
+        const uint32_t blocks = pass_blocks(&pass, s + 1), rest = length / blocks;
+        if (length % blocks || rest == 1)
+            continue;
+        if (s + 1 < last) {
+            pass.radices[++s] = 1;
+        } else if (rest <= MAX_RADIX) {
+            pass.radices[last] = (uint8_t)rest;
+            if (has_valid_radices(&pass))
+                consider_settings(search, pass, line);
+        }
+    }
+}
+
+Choice line_cheapest(const Line *line)
+{
+    Choice best = {.cost = INFINITY};
+    for (size_t size = 0; size < N_GROUP_SIZES; size++)
+        for (size_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
+            keep_cheaper(&best, line->choices[size][i].pass, line->choices[size][i].cost);
+    return best;
+}
+
+Line *line_search(const LineSearch *search, PassKind kind, uint32_t length)
+{
+    Line *line = g_new0(Line, 1);
+    for (size_t size = 0; size < N_GROUP_SIZES; size++)
+        for (size_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
+            line->choices[size][i].cost = INFINITY;
+    /* Only the resident form can gain from more than one spare stage. */
+    for (unsigned stages = 2, most = MAX_STAGES; stages <= most; stages++) {
+        consider_radices(search, (Pass){.kind = kind, .stages = stages}, length, line);
+        if (kind == PASS_COLUMNS && !search->resident_per_unit)
+            consider_radices(search, (Pass){.kind = kind, .stages = stages, .doubled = true},
+                             length, line);
+        if (!isinf(line_cheapest(line).cost) && !search->resident_per_unit)
+            most = MIN(most, stages + 1);
+    }
+    return line;
+}

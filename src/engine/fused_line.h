@@ -1,0 +1,30 @@
+/* Finds the best passes for a line of the fused engine's matrix. */
+#pragma once
+
+#include "engine/fused_shape.h"
+
+#define N_GROUP_SIZES 11
+#define MAX_GROUPS_PER_UNIT 16
+
+typedef struct {
+    Pass pass;
+    double cost; /* Infinite while there is no pass. */
+} Choice;
+
+/* By group size, and by groups on a unit less one. */
+typedef struct {
+    Choice choices[N_GROUP_SIZES][MAX_GROUPS_PER_UNIT];
+} Line;
+
+typedef struct {
+    const GpuLimits *limits;
+    uint32_t points;
+    uint32_t resident_per_unit; /* 0 unless the passes are for the resident form. */
+} LineSearch;
+
+/* Free it with g_free. */
+Line *line_search(const LineSearch *search, PassKind kind, uint32_t length);
+Choice line_cheapest(const Line *line);
+
+/* How many groups that each take `bytes` fit on a unit. */
+uint32_t groups_in_local_memory(const GpuLimits *limits, uint32_t bytes);
