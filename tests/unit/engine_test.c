@@ -173,6 +173,28 @@ static void test_worst_words(const void *kind)
     g_assert_true(exact > 0 && refused > 0);
 }
 
+/* Radices 8 and 16 are biased alike, which would raise this mean round-off from 0.155 to 0.184. */
+static void test_bias_is_cancelled(void)
+{
+    enum { SQUARINGS = 60 };
+    Plan plan = make_plan(ENGINE_FUSED, 5100011, 256 << 10, &support_device()->portable);
+    const uint32_t threads = plan.limits.is_cpu ? 1 : WARP;
+    plan.shape =
+        (FusedShape){FORM_SPLIT, .columns = {PASS_COLUMNS, 3, {8, 8, 8}, threads, 1, .cached = 2},
+                     .rows = {PASS_ROWS, 3, {16, 2, 8}, threads, 1, .cached = 2}};
+    g_autoptr(Engine) engine = open_engine(plan);
+    g_auto(Number) value;
+    mpz_init(value);
+    mersenne_random(value, plan.p, 1);
+    assert_succeeds(engine_write, engine, 0, value, 0);
+    double sum = 0;
+    for (int i = 0; i < SQUARINGS; i++) {
+        assert_succeeds(engine_square, engine, 0, -2, 1);
+        sum += engine_take_roundoff(engine);
+    }
+    g_assert_cmpfloat(sum / SQUARINGS, <, 0.165);
+}
+
 /* The shapes that GPUs get, with many work-items in a group. */
 typedef struct {
     const char *name;
@@ -291,6 +313,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(gpu_cases[i].name, &gpu_cases[i], test_gpu_shape);
     g_test_add_func("/small/doubled-columns", test_doubled_columns);
     g_test_add_func("/small/clfft", test_small_clfft);
+    g_test_add_func("/fused/bias-is-cancelled", test_bias_is_cancelled);
     g_test_add_func("/fused/two-middles", test_two_middles);
     g_test_add_func("/fused/waits-are-bounded", test_waits_are_bounded);
     if (support_device()->native.units >= GROUPS_AT_ONCE) {
