@@ -108,8 +108,7 @@ static void run_product(FusedEngine *engine, Product product)
 /* A run of steps, each of which finishes one product and starts the next. */
 typedef struct {
     uint32_t count;
-    uint32_t multiplies; /* A bit for each step. Only a stretch of at most PACE steps may have one
-                            set. */
+    uint32_t multiplies; /* A bit for each step; 0 if there are over PACE steps. */
     int factor;          /* The first step adds factor * 2^bit. */
     uint32_t bit;
 } Stretch;

@@ -106,7 +106,8 @@ static void append_factors(GArray *factors, const Pass *rows, uint64_t f, uint64
 }
 
 /* The rows from the first two slots are not stored with their partners. Their frequencies are the
- * multiples of half the slots, and they go to the tiles that those rows leave empty. */
+ * multiples of half the slots, and they go to the tiles that those rows leave empty, and to one
+ * more. */
 void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray **factors)
 {
     const uint32_t width = pass_length(&shape->rows), n_rows = shape_points(shape) / width;
@@ -120,15 +121,14 @@ void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray 
 
     *starts = g_array_new(false, false, sizeof(uint32_t));
     *factors = g_array_new(false, false, sizeof(Complex));
-    for (uint32_t tile = 0, unpaired = 0; tile < shape_groups(shape, PASS_ROWS); tile++) {
-        const uint32_t row = tile / pieces * 2;
-        const uint32_t f = row % slots
-                               ? block_frequency(shape, shape->n_middles, row, tile % pieces)
-                               : unpaired++ * (slots / 2);
-        g_array_append_val(*starts, start_of[f]);
-        g_array_append_val(*starts, start_of[(n_rows - f) % n_rows]);
-        append_factors(*factors, &shape->rows, f, n_rows, scale);
-    }
+    for (uint32_t row = 0, unpaired = 0; row <= height; row += 2)
+        for (uint32_t piece = 0; piece < (row < height ? pieces : 1); piece++) {
+            const uint32_t f = row % slots ? block_frequency(shape, shape->n_middles, row, piece)
+                                           : unpaired++ * (slots / 2);
+            g_array_append_val(*starts, start_of[f]);
+            g_array_append_val(*starts, start_of[(n_rows - f) % n_rows]);
+            append_factors(*factors, &shape->rows, f, n_rows, scale);
+        }
 }
 
 /* For each butterfly of cl/field/fp64_dft.cl, the mean over its matrix of the real part of
