@@ -30,7 +30,7 @@ static uint32_t divide_up(uint32_t a, uint32_t b)
 static double bank_conflicts(const Pass *pass, unsigned s)
 {
     const unsigned last = pass->radices[pass->stages - 1];
-    const uint32_t slots = pass_blocks(pass, pass->stages - 1);
+    const uint32_t slots = pass_slots(pass);
     if (pass->kind == PASS_COLUMNS && s == pass->stages - 1)
         return slots % 4 || slots / pass->radices[0] % 2 ? 1.5 : 1;
     if (s == 0)
@@ -69,7 +69,7 @@ static void add_stage(Work *work, const Pass *pass, unsigned s)
     work->edge_rounds += is_edge ? rounds : 0;
     if (is_core && pass->kind == PASS_COLUMNS) {
         work->core_rounds = rounds;
-        work->carry_waits = rounds % 2 ? rounds : rounds / 2;
+        work->carry_waits = pass_pairs_rounds(pass) ? rounds / 2 : rounds;
     }
 }
 
@@ -114,9 +114,10 @@ static double run_time(const Pass *pass, uint32_t points, uint32_t per_unit, uin
     /* The share of the matrix that has to come from beyond the last cache. */
     const double uncached = CLAMP((points / 65536.0 - 24) / 40, 0, 1);
     /* Large local memories are cut from the first cache, which holds the loads under way. */
-    const double taken = limits->unit_local_bytes > 64 << 10
-                             ? per_unit * (local_bytes + 1024.0) / limits->unit_local_bytes
-                             : 0;
+    const double taken =
+        limits->unit_local_bytes > 64 << 10
+            ? (double)per_unit * (local_bytes + RESERVED_LOCAL_BYTES) / limits->unit_local_bytes
+            : 0;
     const double per_point = 0.645 + 0.37 * uncached + 1.12 * MAX(taken - 0.72, 0);
     const double busy = 0.206 * work.flops + 2.555 * work.accesses + per_point * group_points;
     const double latency = 1.11 * work.chain + 3 * work.barriers + 804 * work.cold_rounds +

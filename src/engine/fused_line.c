@@ -13,7 +13,6 @@
 #define SCHEDULER_REGISTERS 512 /* Per lane. */
 #define MAX_REGISTERS 255
 #define AMPLE_REGISTERS 160 /* No kernel takes many more, so a higher cap would change nothing. */
-#define RESERVED_LOCAL_BYTES 1024
 
 static const uint32_t group_sizes[N_GROUP_SIZES] = {1,   32,  64,  96,  128, 160,
                                                     192, 256, 320, 384, 512};
@@ -23,7 +22,7 @@ static uint32_t registers_needed(const Pass *pass)
     uint32_t points = 0;
     for (unsigned s = 0; s < pass->stages; s++)
         points = MAX(points, pass->radices[s] * (s == pass_core(pass) ? 2U : 1U));
-    const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_carry_rounds(pass) % 2 == 0;
+    const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_pairs_rounds(pass);
     return MAX(64 + 4 * points, pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
 }
 
@@ -120,8 +119,7 @@ static void consider_settings(const LineSearch *search, Pass pass, Line *line)
 static bool has_valid_radices(const Pass *pass)
 {
     const unsigned radix = pass->radices[pass_core(pass)];
-    return pass->kind == PASS_COLUMNS ? radix <= 8 && pass_blocks(pass, pass->stages - 1) % 2 == 0
-                                      : 8 % radix == 0;
+    return pass->kind == PASS_COLUMNS ? radix <= 8 && pass_slots(pass) % 2 == 0 : 8 % radix == 0;
 }
 
 /* Tries every list of `stages` radices whose product is `length`, counting like an odometer. */

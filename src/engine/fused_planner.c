@@ -53,12 +53,10 @@ static bool can_wait(const Planner *planner, const Pass *columns)
            MIN(planner->limits->units, groups) > 2 * (pass_carry_rounds(columns) + 1);
 }
 
-static void consider_stream(Planner *planner, const Line *columns, const Line *rows, size_t size,
+static void consider_stream(Planner *planner, const Choice *column, const Choice *row,
                             uint32_t per_unit)
 {
     const GpuLimits *limits = planner->limits;
-    const Choice *column = &columns->choices[size][per_unit - 1],
-                 *row = &rows->choices[size][per_unit - 1];
     if (isinf(column->cost + row->cost) || !can_wait(planner, &column->pass))
         return;
     FusedShape shape = {FORM_STREAM, .columns = column->pass, .rows = row->pass};
@@ -68,6 +66,14 @@ static void consider_stream(Planner *planner, const Line *columns, const Line *r
     const uint32_t most = limits->units * groups_in_local_memory(limits, shape_local_bytes(&shape));
     shape.early_groups = MAX(limits->units * per_unit + groups, most) - groups;
     keep_if_best(planner, shape, cost_of_stream(&shape, per_unit, limits));
+}
+
+/* One kernel runs both passes, so they must agree in group size and in groups on a unit. */
+static void consider_streams(Planner *planner, const Line *columns, const Line *rows)
+{
+    for (size_t size = 0; size < N_GROUP_SIZES; size++)
+        for (uint32_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
+            consider_stream(planner, &columns->choices[size][i], &rows->choices[size][i], i + 1);
 }
 
 /* Tries each height and width that go with the shape's middle stages. */
@@ -97,9 +103,8 @@ static void consider_launched(Planner *planner, FusedShape shape)
         const bool waits = can_wait(planner, &columns.pass);
         shape.form = waits ? FORM_WAITING : FORM_SPLIT;
         keep_if_best(planner, shape, columns.cost * (waits ? 1 : 1.25) + rows.cost + middles);
-        for (size_t size = 0; !shape.n_middles && !shape.halved && size < N_GROUP_SIZES; size++)
-            for (uint32_t per_unit = 1; per_unit <= MAX_GROUPS_PER_UNIT; per_unit++)
-                consider_stream(planner, column_line, row_line, size, per_unit);
+        if (!shape.n_middles && !shape.halved)
+            consider_streams(planner, column_line, row_line);
     }
 }
 

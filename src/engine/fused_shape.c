@@ -15,6 +15,11 @@ uint32_t pass_length(const Pass *pass)
     return pass_blocks(pass, pass->stages);
 }
 
+uint32_t pass_slots(const Pass *pass)
+{
+    return pass_blocks(pass, pass->stages - 1);
+}
+
 unsigned pass_core(const Pass *pass)
 {
     return pass->kind == PASS_ROWS ? pass->stages - 1 : 0;
@@ -56,6 +61,11 @@ uint32_t pass_carry_rounds(const Pass *columns)
     return (jobs - 1) / columns->threads + 1;
 }
 
+bool pass_pairs_rounds(const Pass *columns)
+{
+    return pass_carry_rounds(columns) % 2 == 0;
+}
+
 /* An odd radix spreads over the banks by itself. */
 static uint32_t pass_padding(const Pass *pass)
 {
@@ -66,8 +76,7 @@ static uint32_t pass_padding(const Pass *pass)
  */
 uint32_t pass_plane(const Pass *pass)
 {
-    const uint32_t line =
-        pass_length(pass) + pass_padding(pass) * pass_blocks(pass, pass->stages - 1);
+    const uint32_t line = pass_length(pass) + pass_padding(pass) * pass_slots(pass);
     return pass->padded ? (line + 3) / 8 * 8 + 4 : line;
 }
 

@@ -11,6 +11,9 @@
 #define MAX_MIDDLES 2
 #define WARP 32U
 
+/* What a unit sets aside for each group, besides the local memory that it asks for. */
+#define RESERVED_LOCAL_BYTES 1024
+
 typedef enum { PASS_COLUMNS, PASS_ROWS } PassKind;
 
 /* cl/fused/stages.cl explains these. */
@@ -46,6 +49,7 @@ typedef struct {
 /* The blocks that stage s starts with. Past the last stage, that is the length of a line. */
 uint32_t pass_blocks(const Pass *pass, unsigned s);
 uint32_t pass_length(const Pass *pass);
+uint32_t pass_slots(const Pass *pass); /* The blocks of the last stage. */
 unsigned pass_core(const Pass *pass);
 
 /* Whether the tables hold this power of each block's root. */
@@ -58,8 +62,11 @@ uint32_t pass_tiles_together(const Pass *pass);
 /* The groups that the pass takes for a matrix of so many points. */
 uint32_t pass_groups(const Pass *pass, uint32_t points);
 
-/* The jobs that each work-item has in the core of a column pass. An even number go in pairs. */
+/* The jobs that each work-item has in the core of a column pass. */
 uint32_t pass_carry_rounds(const Pass *columns);
+
+/* Whether it takes them in pairs, with one wait for each. Mirrors BATCH in cl/fused/columns.cl. */
+bool pass_pairs_rounds(const Pass *columns);
 
 /* The distance between the two lines of a tile, in points. */
 uint32_t pass_plane(const Pass *pass);

@@ -23,16 +23,11 @@ static uint32_t frequency(const uint8_t *radices, unsigned stages, uint32_t bloc
     return result;
 }
 
-static uint32_t count_slots(const Pass *columns)
-{
-    return pass_blocks(columns, columns->stages - 1);
-}
-
 /* The frequency whose twiddles the last column stage uses for a set. Sets are pairs of slots, and
  * the one after them is for slot 1. Mirrors slot_block in cl/fused/edges.cl. */
 static uint32_t set_frequency(const Pass *columns, uint32_t set)
 {
-    const uint32_t slots = count_slots(columns);
+    const uint32_t slots = pass_slots(columns);
     if (set == 0 || set == slots / 2)
         return set;
     uint32_t first = slots;
@@ -44,7 +39,7 @@ static uint32_t set_frequency(const Pass *columns, uint32_t set)
 /* A row that is stored conjugated counts as its partner. */
 static uint32_t row_frequency(const Pass *columns, uint32_t row)
 {
-    const uint32_t slots = count_slots(columns), slot = row % slots;
+    const uint32_t slots = pass_slots(columns), slot = row % slots;
     return set_frequency(columns, slot == 1 ? slots / 2 : slot / 2) + row / slots * slots;
 }
 
@@ -112,7 +107,7 @@ void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray 
 {
     const uint32_t width = pass_length(&shape->rows), n_rows = shape_points(shape) / width;
     const uint32_t height = pass_length(&shape->columns), pieces = n_rows / height;
-    const uint32_t slots = count_slots(&shape->columns);
+    const uint32_t slots = pass_slots(&shape->columns);
     g_autofree uint32_t *start_of = g_new0(uint32_t, n_rows);
     for (uint32_t row = 0; row < height; row++)
         for (uint32_t piece = 0; row % slots < 2 && piece < pieces; piece++)
