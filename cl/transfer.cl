@@ -1,8 +1,19 @@
 /* Between a register at rest and what the host sees. */
 
+/* In the ledger, limb n of a number counts 2n + 1 times. Mirrors monitor_checksum in
+ * src/engine/monitor.c. */
+INLINE uint limb_checksum(uint n, ulong two_limbs)
+{
+    return (2 * n + 1) * (uint)two_limbs + (2 * n + 3) * (uint)(two_limbs >> 32);
+}
+
+INLINE uint word_start(uint word, const Steps *steps)
+{
+    return ((ulong)word * steps->exponent + WORDS - 1) / WORDS;
+}
+
 #ifdef KERNEL_unpack
-/* Cuts a number, which zeros must follow, into digits. In the ledger its limb n counts 2n + 1
- * times. Mirrors monitor_number_checksum in src/engine/monitor.c. */
+/* Cuts a number, which zeros must follow, into digits. */
 KERNEL void unpack(global const uint *limbs, global int4 *digits, global int *carries,
                    global const Weight *restrict weights, const Steps steps, global Status *status)
 {
@@ -15,12 +26,12 @@ KERNEL void unpack(global const uint *limbs, global int4 *digits, global int *ca
     UNROLLED (i, RUNS, RUNS) {
         uint bits[4];
         word_sizes(bits, owner, &steps, i);
-        uint start = (4UL * (first + i * OWNERS) * steps.exponent + WORDS - 1) / WORDS;
+        uint start = word_start(4 * (first + i * OWNERS), &steps);
         runs.carry[i] = 0;
         UNROLLED (j, 4, 4) {
             const uint n = start / 32, offset = start % 32;
             const ulong word = upsample(limbs[n + 1], limbs[n]) & ((1UL << bits[j]) - 1) << offset;
-            monitor.ledger -= (2 * n + 1) * (uint)word + (2 * n + 3) * (uint)(word >> 32);
+            monitor.ledger -= limb_checksum(n, word);
             runs.carry[i] =
                 split_digit((word >> offset) + runs.carry[i], bits[j], &runs.digit[i][j]);
             start += bits[j];
@@ -31,13 +42,32 @@ KERNEL void unpack(global const uint *limbs, global int4 *digits, global int *ca
 }
 #endif
 
-#ifdef KERNEL_gather
-/* Puts the words in order, each with its carry. */
-KERNEL void gather(global int4 *words, global const int4 *digits, global const int *carries)
+#ifdef KERNEL_pack
+/* Joins the digits into the packed form of src/math/words.h. A work-item adds up the words that
+ * start in one piece. */
+KERNEL void pack(global uint *limbs, global const int *digits, global const int *carries,
+                 const Steps steps, uint pieces, global Status *status)
 {
-    const uint slot = get_global_id(0);
-    if (slot < ALL_RUNS)
-        words[slot % HEIGHT * TILES + slot / HEIGHT] =
-            digits[slot] + (int4)(carries[slot], 0, 0, 0);
+    const uint piece = get_global_id(0), piece_limbs = PIECE_BITS / 32;
+    if (piece >= pieces)
+        return;
+    Monitor monitor = monitor_start(status);
+    uint word = piece ? (piece * PIECE_BITS - 1UL) * WORDS / steps.exponent + 1 : 0;
+    long sum = 0;
+    for (uint n = piece * piece_limbs; n < (piece + 1) * piece_limbs; n++) {
+        for (; word < WORDS && word_start(word, &steps) / 32 == n; word++) {
+            const uint run = word / 4, slot = run % TILES * HEIGHT + run / TILES;
+            const int value = digits[4 * slot + word % 4] + (word % 4 ? 0 : carries[slot]);
+            monitor.ledger -= (2 * (run % OWNERS) + 1) * value;
+            sum += value * (1L << word_start(word, &steps) % 32);
+        }
+        limbs[n] = sum;
+        monitor.ledger += limb_checksum(n, (uint)sum);
+        sum >>= 32;
+    }
+    const uint n = pieces * piece_limbs + 2 * piece;
+    limbs[n] = sum, limbs[n + 1] = sum >> 32;
+    monitor.ledger += limb_checksum(n, sum);
+    monitor_finish(&monitor);
 }
 #endif

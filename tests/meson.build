@@ -24,7 +24,7 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work
     'unit/support.c',
     name == 'fuzz' ? settings_sources : [],
     dependencies: core_dependency,
-    link_args: name == 'driver' ? '-Wl,--wrap=engine_square' : [],
+    link_args: name == 'driver' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
   )
   test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
   if name == 'engine'

@@ -37,14 +37,16 @@ bool gerbicz_run(Gerbicz *gerbicz, Engine *engine, uint32_t count, uint32_t bloc
     return true;
 }
 
-/* The last block is finished on a copy, so a check can fall on any iteration. */
-bool gerbicz_check(Gerbicz *gerbicz, Calculator *calculator, mpz_srcptr trusted, GError **error)
+/* The last block is finished on a copy, so a check can fall on any iteration. That copy comes from
+ * the host, so the check also covers the read. */
+bool gerbicz_check(Gerbicz *gerbicz, Calculator *calculator, mpz_srcptr trusted, mpz_srcptr reached,
+                   GError **error)
 {
     Engine *engine = calculator->engine;
     g_auto(Number) left;
     g_auto(Number) right;
     mpz_inits(left, right, NULL);
-    if (!engine_copy(engine, SPARE, VALUE, error) ||
+    if (!engine_write(engine, SPARE, reached, 0, error) ||
         !powers_square(calculator, SPARE, gerbicz->block - gerbicz->filled, error) ||
         !engine_multiply(engine, SPARE, PRODUCT, error) ||
         !engine_read(engine, SPARE, right, error) || !engine_copy(engine, SPARE, PRODUCT, error) ||

@@ -21,9 +21,10 @@ uint32_t gerbicz_choose_block(uint32_t squarings, double us_per_iteration);
 /* `block` is used if this is the first run since a check. */
 bool gerbicz_run(Gerbicz *gerbicz, Engine *engine, uint32_t count, uint32_t block, GError **error);
 
-/* Fails with LLCL_ERROR_GERBICZ unless register 0 follows from `trusted`. If it is stopped, the
- * run can still go on or be put away. */
-bool gerbicz_check(Gerbicz *gerbicz, Calculator *calculator, mpz_srcptr trusted, GError **error);
+/* Fails with LLCL_ERROR_GERBICZ unless `reached`, as read from register 0, follows from `trusted`.
+ * If it is stopped, the run can still go on or be put away. */
+bool gerbicz_check(Gerbicz *gerbicz, Calculator *calculator, mpz_srcptr trusted, mpz_srcptr reached,
+                   GError **error);
 
 /* Puts unchecked work into the `ahead` of the trusted state, and takes it out again. */
 bool gerbicz_put_away(const Gerbicz *gerbicz, Engine *engine, Ahead *ahead, GError **error);

@@ -89,8 +89,8 @@ static bool check(Stepper *stepper, const Checkpoint *state, const Checkpoint *l
     if (is_ll(stepper))
         return ll_check_stuck(state, error) &&
                (mpz_sgn(state->residue) != 0 || ll_confirm_prime(last, error));
-    const bool passed =
-        gerbicz_check(&stepper->gerbicz, &stepper->calculator, last->residue, error);
+    const bool passed = gerbicz_check(&stepper->gerbicz, &stepper->calculator, last->residue,
+                                      state->residue, error);
     stepper->roundoff = engine_take_roundoff(stepper->calculator.engine);
     return passed;
 }

@@ -87,21 +87,10 @@ bool monitor_check_tables(Monitor *monitor, GError **error)
     return true;
 }
 
-uint32_t monitor_checksum(const int32_t *words, uint32_t length, uint32_t owners)
+uint32_t monitor_checksum(const mp_limb_t *limbs, size_t count)
 {
-    const uint32_t *run = (const uint32_t *)words, *end = run + length;
     uint32_t sum = 0;
-    while (run < end)
-        for (uint32_t owner = 0; owner < owners; owner++, run += 4)
-            sum += (2 * owner + 1) * (run[0] + run[1] + run[2] + run[3]);
-    return sum;
-}
-
-uint32_t monitor_number_checksum(mpz_srcptr x)
-{
-    const mp_limb_t *limbs = mpz_limbs_read(x);
-    uint32_t sum = 0;
-    for (uint32_t i = 0; i < mpz_size(x); i++)
+    for (uint32_t i = 0; i < count; i++)
         sum += (4 * i + 1) * (uint32_t)limbs[i] + (4 * i + 3) * (uint32_t)(limbs[i] >> 32);
     return sum;
 }

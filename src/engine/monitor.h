@@ -26,8 +26,5 @@ bool monitor_check(Monitor *monitor, double *roundoff, uint32_t *ledger, GError 
 /* Checks that the tables are still as they were uploaded. */
 bool monitor_check_tables(Monitor *monitor, GError **error);
 
-/* What the ledger holds for a register of these words, shared out among so many work-items. */
-uint32_t monitor_checksum(const int32_t *words, uint32_t length, uint32_t owners);
-
-/* Likewise for a number on its way into a register. */
-uint32_t monitor_number_checksum(mpz_srcptr x);
+/* What the ledger holds for a number on its way to or from a register. */
+uint32_t monitor_checksum(const mp_limb_t *limbs, size_t count);

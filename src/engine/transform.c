@@ -39,7 +39,7 @@ static void transform_free(Engine *engine)
     monitor_clear(&transform->monitor);
     gpu_close(transform->gpu);
     g_string_free(transform->options, true);
-    g_free(transform->words);
+
     g_free(transform);
 }
 
@@ -55,25 +55,26 @@ static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GErr
                      GPU_BUFFER(transform->scratch), GPU_BUFFER(target->digits),
                      GPU_BUFFER(target->carries), GPU_BUFFER(transform->weights),
                      GPU_VALUE(transform->steps));
-    target->checksum = monitor_number_checksum(value);
+    target->checksum = monitor_checksum(mpz_limbs_read(value), mpz_size(value));
     return settle(transform, target, error);
 }
 
 static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
 {
     Transform *transform = (Transform *)engine;
-    const Register *source = &transform->registers[reg];
-    gpu_launch(transform->gpu, transform->gather,
-               transform_groups(transform, transform->layout.length / 4),
-               GPU_BUFFER(transform->scratch), GPU_BUFFER(source->digits),
-               GPU_BUFFER(source->carries));
-    gpu_read(transform->gpu, transform->scratch, transform->words, word_bytes(transform));
-    if (!monitor_check_tables(&transform->monitor, error))
+    Register source = transform->registers[reg];
+    const uint32_t pieces = packed_pieces(transform->layout);
+    const size_t count = (size_t)packed_limbs(transform->layout);
+    transform_launch(transform, transform->pack, transform_groups(transform, pieces),
+                     GPU_BUFFER(transform->scratch), GPU_BUFFER(source.digits),
+                     GPU_BUFFER(source.carries), GPU_VALUE(transform->steps), GPU_VALUE(pieces));
+    mp_limb_t *limbs = mpz_limbs_write(value, (mp_size_t)count);
+    gpu_read(transform->gpu, transform->scratch, limbs, count * sizeof *limbs);
+    if (!settle(transform, &source, error) || !monitor_check_tables(&transform->monitor, error))
         return false;
-    if (monitor_checksum(transform->words, transform->layout.length, transform->owners) !=
-        source->checksum)
+    if (monitor_checksum(limbs, count) != source.checksum)
         return fail(error, LLCL_ERROR_CORRUPT, "data changed in device memory or on its way");
-    words_to_number(value, transform->layout, transform->words);
+    packed_finish(value, limbs, transform->layout);
     mersenne_reduce(value, engine->p);
     return true;
 }
@@ -127,7 +128,6 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
                     weights_ripple(transform->layout));
     g_string_append_printf(transform->options, " -DSCALE=%a", transform->scale);
 
-    transform->words = g_malloc(word_bytes(transform));
     transform->owners = plan->length / 4 / runs.runs;
     monitor_init(&transform->monitor, transform->gpu);
     transform->weights =
@@ -136,10 +136,11 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
         transform->registers[reg] =
             (Register){gpu_buffer_new(transform->gpu, word_bytes(transform), NULL),
                        gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL), 0};
-    GpuKernelSpec spec = {"unpack", transfer_source, "", transform->threads, 0};
+    g_autofree char *piece = g_strdup_printf(" -DPIECE_BITS=%uu", PIECE_BITS);
+    GpuKernelSpec spec = {"unpack", transfer_source, piece, transform->threads, 0};
     transform->unpack = transform_kernel(transform, spec);
-    spec.name = "gather";
-    transform->gather = transform_kernel(transform, spec);
+    spec.name = "pack";
+    transform->pack = transform_kernel(transform, spec);
 }
 
 Engine *transform_ready(Transform *transform, GError **error)

@@ -39,8 +39,7 @@ struct Transform {
     GpuBuffer *weights;
     GpuBuffer *scratch; /* Set by the engine: at least 4 bytes a word, free between calls. */
     Register registers[ENGINE_MAX_REGISTERS];
-    GpuKernel *unpack, *gather;
-    int32_t *words; /* The host's side of a read. */
+    GpuKernel *unpack, *pack;
 };
 
 /* Starts a zeroed, g_malloc'ed engine. Pass it to transform_ready when its own part is set up.

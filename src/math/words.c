@@ -1,53 +1,37 @@
 #include "math/words.h"
 
+#define PIECE_LIMBS (PIECE_BITS / GMP_NUMB_BITS)
+
 uint32_t word_phase(WordLayout layout, uint64_t word)
 {
     return (uint32_t)((layout.length - layout.p % layout.length) * word % layout.length);
 }
 
-/* Yields the size of each word in turn, without dividing. */
-typedef struct {
-    uint32_t small, extra, length, phase;
-} Sizes;
-
-static Sizes sizes_start(WordLayout layout)
+uint32_t packed_pieces(WordLayout layout)
 {
-    return (Sizes){layout.p / layout.length, layout.p % layout.length, layout.length, 0};
+    return (layout.p - 1) / PIECE_BITS + 1;
 }
 
-static uint32_t sizes_next(Sizes *sizes)
+mp_size_t packed_limbs(WordLayout layout)
 {
-    const uint32_t big = sizes->phase < sizes->extra;
-    sizes->phase += (-big & sizes->length) - sizes->extra;
-    return sizes->small + big;
+    return (mp_size_t)packed_pieces(layout) * (PIECE_LIMBS + 1);
 }
 
-void words_to_number(mpz_ptr x, WordLayout layout, const int32_t *words)
+void packed_finish(mpz_ptr x, mp_limb_t *limbs, WordLayout layout)
 {
-    const mp_size_t n_limbs = layout.p / 64 + 1;
-    mp_limb_t *limb = mpz_limbs_write(x, n_limbs);
-    Sizes sizes = sizes_start(layout);
-    uint64_t pending = 0;
-    uint32_t filled = 0;
+    const uint32_t pieces = packed_pieces(layout);
+    const mp_size_t size = (mp_size_t)pieces * PIECE_LIMBS;
     int64_t carry = 0;
-    for (uint32_t n = 0; n < layout.length; n++) {
-        const uint32_t bits = sizes_next(&sizes);
-        carry += words[n];
-        const uint64_t digit = (uint64_t)carry & (((uint64_t)1 << bits) - 1);
-        carry >>= bits;
-        pending |= digit << filled;
-        filled += bits;
-        if (filled >= 64) {
-            *limb++ = pending;
-            filled -= 64;
-            pending = digit >> (bits - filled);
-        }
+    for (size_t i = 0; i < pieces; i++) {
+        mp_limb_t *piece = limbs + i * PIECE_LIMBS;
+        carry = carry < 0 ? -(int64_t)mpn_sub_1(piece, piece, PIECE_LIMBS, (mp_limb_t)-carry)
+                          : (int64_t)mpn_add_1(piece, piece, PIECE_LIMBS, (mp_limb_t)carry);
+        carry += (int64_t)limbs[(size_t)size + i];
     }
-    *limb = pending;
-    mpz_limbs_finish(x, n_limbs);
-    if (carry < 0)
-        mpz_sub_ui(x, x, (uint64_t)-carry);
-    else
-        mpz_add_ui(x, x, (uint64_t)carry);
+    mpz_limbs_finish(x, size);
+    g_auto(Number) wrapped;
+    mpz_init_set_si(wrapped, carry);
+    mpz_mul_2exp(wrapped, wrapped, pieces * PIECE_BITS - layout.p);
+    mpz_add(x, x, wrapped);
     mersenne_reduce(x, layout.p);
 }

@@ -12,5 +12,12 @@ typedef struct {
 
 uint32_t word_phase(WordLayout layout, uint64_t word);
 
-/* x = the reduced sum of the words, which may have any values. */
-void words_to_number(mpz_ptr x, WordLayout layout, const int32_t *words);
+/* The sum of the words travels packed: as pieces of so many bits, and after them a limb for each
+ * piece with the signed carry that leaves it. */
+#define PIECE_BITS 2048U
+
+uint32_t packed_pieces(WordLayout layout);
+mp_size_t packed_limbs(WordLayout layout);
+
+/* Turns the packed form, which is in `limbs` from mpz_limbs_write(x), into a reduced x. */
+void packed_finish(mpz_ptr x, mp_limb_t *limbs, WordLayout layout);

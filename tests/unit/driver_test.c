@@ -1,5 +1,5 @@
 /* Whole tests, with wrong values that no check inside an engine would notice.
- * The linker sends the driver's calls of engine_square through this file. */
+ * The linker sends the driver's calls of engine_square and engine_read through this file. */
 #include "driver/ll.h"
 #include "driver/start.h"
 #include "driver/stepper.h"
@@ -15,6 +15,7 @@ static struct {
     void (*damage)(mpz_ptr value, uint32_t p);
     long value;
     uint32_t p, squarings;
+    uint32_t bad_read, reads; /* Which read, from 1, gives a damaged copy. */
 
 } fault;
 
@@ -39,6 +40,7 @@ static void spoil_symbol(mpz_ptr value, uint32_t p)
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the linker's names. */
 typeof(engine_square) __real_engine_square, __wrap_engine_square;
+typeof(engine_read) __real_engine_read, __wrap_engine_read;
 
 bool __wrap_engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GError **error)
 {
@@ -57,6 +59,14 @@ bool __wrap_engine_square(Engine *engine, unsigned reg, int addend, uint32_t cou
         fault.after -= count;
     }
     return __real_engine_square(engine, reg, addend, count, error);
+}
+
+bool __wrap_engine_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
+{
+    const bool done = __real_engine_read(engine, reg, value, error);
+    if (++fault.reads == fault.bad_read)
+        fault.damage(value, fault.p);
+    return done;
 }
 /* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
@@ -175,7 +185,7 @@ static void test_gerbicz_catches_any_bit(void)
     options.dir = NULL;
     fault = (typeof(fault)){.p = SMALL};
     g_auto(TestOutcome) right = test_run(&options);
-    const uint32_t squarings = fault.squarings;
+    const uint32_t squarings = fault.squarings, reads = fault.reads;
     for (uint32_t i = 0; i < 100; i++) {
         fault = (typeof(fault)){.p = SMALL,
                                 .damage = i % 10 ? flip_bit : set_value,
@@ -184,6 +194,13 @@ static void test_gerbicz_catches_any_bit(void)
         g_assert_no_error(outcome.error);
         assert_numbers_equal(outcome.state->residue, right.state->residue);
         g_assert_cmpuint(outcome.state->errors.gerbicz, ==, fault.after == 0);
+    }
+    for (uint32_t read = 1; read <= reads; read++) {
+        fault = (typeof(fault)){.p = SMALL, .damage = flip_bit, .bad_read = read};
+        g_auto(TestOutcome) outcome = test_run(&options);
+        g_assert_no_error(outcome.error);
+        assert_numbers_equal(outcome.state->residue, right.state->residue);
+        g_assert_cmpuint(outcome.state->errors.gerbicz, ==, 1);
     }
 }
 

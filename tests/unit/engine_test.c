@@ -1,7 +1,7 @@
 /* One suite for all engines, against GMP's own modular arithmetic and the known residues. */
 #include "engine/engine.h"
 #include "engine/lengths.h"
-#include "math/words.h"
+
 #include "support.h"
 
 #define REGISTERS 3
@@ -149,20 +149,20 @@ static void test_worst_words(const void *kind)
 {
     const EngineKind engine_kind = GPOINTER_TO_UINT(kind);
     const uint32_t length = 72 * 1024;
-    const WordLayout layout = {length_max_exponent(engine_kind, length), length};
-    g_autofree int32_t *words = g_new(int32_t, length);
+    const uint32_t p = length_max_exponent(engine_kind, length);
     g_auto(Number) value;
     mpz_init(value);
     unsigned exact = 0, refused = 0;
-    for (uint32_t bits = 14; bits < layout.p / length; bits++) {
-        for (uint32_t n = 0; n < length; n++)
-            words[n] = (1 << bits) - 1;
-        words_to_number(value, layout, words);
-        g_autoptr(Engine) engine = open_engine(make_plan(engine_kind, layout.p, length, NULL));
+    for (uint32_t bits = 14; bits < p / length; bits++) {
+        mpz_set_ui(value, 0);
+        for (uint64_t n = 0; n < length; n++)
+            for (uint32_t bit = 0; bit < bits; bit++)
+                mpz_setbit(value, (n * p + length - 1) / length + bit);
+        g_autoptr(Engine) engine = open_engine(make_plan(engine_kind, p, length, NULL));
         g_autoptr(GError) error = NULL;
         assert_succeeds(engine_write, engine, 0, value, 0);
         if (engine_square(engine, 0, 0, 1, &error)) {
-            model_multiply(value, value, 0, layout.p);
+            model_multiply(value, value, 0, p);
             assert_holds(engine, 0, value);
             exact++;
         } else {

@@ -48,34 +48,36 @@ static void test_least_factor(void)
     g_assert_cmpuint(least_factor(4294967291U), ==, 4294967291U);
 }
 
-static void sum_words(mpz_ptr sum, WordLayout layout, const int32_t *words)
+/* Long runs of zeros and ones let carries cross whole pieces. */
+static void test_packed(void)
 {
-    g_auto(Number) term;
-    mpz_init(term);
-    mpz_set_ui(sum, 0);
-    for (uint64_t n = 0; n < layout.length; n++) {
-        mpz_set_si(term, words[n]);
-        mpz_mul_2exp(term, term, (n * layout.p + layout.length - 1) / layout.length);
-        mpz_add(sum, sum, term);
-    }
-    mersenne_reduce(sum, layout.p);
-}
-
-static void test_words(void)
-{
+    gmp_randstate_t random;
+    gmp_randinit_default(random);
+    gmp_randseed_ui(random, support_random(UINT32_MAX));
     g_auto(Number) x;
     g_auto(Number) sum;
-    mpz_inits(x, sum, NULL);
+    g_auto(Number) term;
+    mpz_inits(x, sum, term, NULL);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        const uint32_t length = 4 + support_random(100);
-        const WordLayout layout = {8 * length + support_random(17 * length), length};
-        g_autofree int32_t *words = g_new(int32_t, length);
-        for (uint32_t n = 0; n < length; n++)
-            words[n] = (int32_t)support_random(UINT32_MAX);
-        sum_words(sum, layout, words);
-        words_to_number(x, layout, words);
+        const WordLayout layout = {round % 4 ? PIECE_BITS + support_random(9000) : 3 * PIECE_BITS,
+                                   1024};
+        const uint32_t pieces = packed_pieces(layout);
+        const mp_size_t count = packed_limbs(layout);
+        mpz_rrandomb(sum, random, (mp_bitcnt_t)pieces * PIECE_BITS);
+        mp_limb_t *limbs = mpz_limbs_write(x, count);
+        mpn_copyi(limbs, mpz_limbs_read(sum), count - pieces);
+        for (uint32_t i = 0; i < pieces; i++) {
+            const long carry = (int32_t)support_random(UINT32_MAX);
+            limbs[count - pieces + i] = (mp_limb_t)carry;
+            mpz_set_si(term, carry);
+            mpz_mul_2exp(term, term, (i + 1UL) * PIECE_BITS);
+            mpz_add(sum, sum, term);
+        }
+        packed_finish(x, limbs, layout);
+        mersenne_reduce(sum, layout.p);
         assert_numbers_equal(x, sum);
     }
+    gmp_randclear(random);
 }
 
 static void test_primes(void)
@@ -94,7 +96,7 @@ int main(int argc, char **argv)
     g_test_add_func("/math/reduce-and-rotate", test_reduce_and_rotate);
     g_test_add_func("/math/shift", test_shift);
     g_test_add_func("/math/least-factor", test_least_factor);
-    g_test_add_func("/math/words", test_words);
+    g_test_add_func("/math/packed", test_packed);
     g_test_add_func("/math/primes", test_primes);
     return g_test_run();
 }
