@@ -141,9 +141,8 @@ INLINE void add_to_runs(Runs *runs, Owner owner, Addend addend)
             runs->digit[i][j] += addend.word == 4 * (owner.run + i * OWNERS) + j ? amount : 0;
 }
 
-/* Absorbs the carries that came in, and weighs the digits. After RIPPLE words, what is left of a
- * carry is small beside a digit. */
-INLINE void weigh_runs(Runs *runs, Point *low, Point *high, Owner owner, const Steps *steps)
+/* After RIPPLE words, what is left of a carry that came in is small beside a digit. */
+INLINE void absorb_carries(Runs *runs, Owner owner, const Steps *steps)
 {
     UNROLLED (i, RUNS, RUNS) {
         int *digit = runs->digit[i];
@@ -152,13 +151,19 @@ INLINE void weigh_runs(Runs *runs, Point *low, Point *high, Owner owner, const S
         digit[0] += runs->carry[i];
         UNROLLED (j, RIPPLE, 3)
             digit[j + 1] += split_digit(digit[j], bits[j], digit + j);
-        double x[4];
-        UNROLLED (j, 4, 4) {
-            runs->value[i][j] = digit[j];
-            x[j] = weigh(digit[j], owner.weight, steps->weight[i][j]);
+    }
+}
+
+/* Makes a point of words j and j + 1 of each run. */
+INLINE void weigh_runs(Runs *runs, Point *points, int j, Owner owner, const Steps *steps)
+{
+    UNROLLED (i, RUNS, RUNS) {
+        double x[2];
+        UNROLLED (k, 2, 2) {
+            runs->value[i][j + k] = runs->digit[i][j + k];
+            x[k] = weigh(runs->digit[i][j + k], owner.weight, steps->weight[i][j + k]);
         }
-        low[i] = (Point)(x[0], x[1]);
-        high[i] = (Point)(x[2], x[3]);
+        points[i] = (Point)(x[0], x[1]);
     }
 }
 

@@ -47,7 +47,9 @@ KERNEL void weigh_words(global Point *data, global const int4 *digits, global co
     Runs runs;
     Point low, high;
     load_runs(&runs, digits, carries, owner, &monitor);
-    weigh_runs(&runs, &low, &high, owner, &steps);
+    absorb_carries(&runs, owner, &steps);
+    weigh_runs(&runs, &low, 0, owner, &steps);
+    weigh_runs(&runs, &high, 2, owner, &steps);
     data[2 * run] = low;
     data[2 * run + 1] = high;
     add_weighted_sum(sums, which, runs.value[0], run, &steps);

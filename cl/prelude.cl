@@ -18,6 +18,7 @@
 #define KERNEL kernel
 /* Here any barrier also orders the group's accesses to device memory. */
 #define group_sync_all() group_sync()
+#define WARP 32
 #define warp_sync() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
 #define back_off() __asm__ volatile("nanosleep.u32 64;")
 
@@ -39,10 +40,9 @@ INLINE uint item_id(void)
 #define END_HINT ";"
 #endif
 
-/* Points are touched once in a pass, so they should push nothing else out of the caches. Sparing a
- * share of the stores keeps more of a matrix that is too large for the last one. */
+/* Points are touched once in a pass, so unless spared they should be the first to go. */
 #define PASSING POLICY("L2::evict_first.b64 policy,1.0")
-#define MOSTLY_PASSING POLICY("L2::evict_first.L2::evict_unchanged.b64 policy,0.7")
+#define SPARED POLICY("L2::evict_unchanged.b64 policy,1.0")
 #define LASTING POLICY("L2::evict_last.b64 policy,1.0")
 
 /* Other groups of the same launch see these. Each half of a point is atomic by itself. */
@@ -56,11 +56,17 @@ INLINE double2 load_point(global const double2 *from)
     return (double2)(x, y);
 }
 
-INLINE void store_point(global double2 *to, double2 v)
+#define STORE_POINT(policy, to, v)                                                                 \
+    __asm__ volatile(policy "st.relaxed.gpu.global.L1::no_allocate" HINT                           \
+                            ".v2.f64 [%0],{%1,%2}" END_HINT ::"l"(to),                             \
+                     "d"((v).x), "d"((v).y))
+
+INLINE void store_point(global double2 *to, double2 v, bool spared)
 {
-    __asm__ volatile(MOSTLY_PASSING "st.relaxed.gpu.global.L1::no_allocate" HINT
-                                    ".v2.f64 [%0],{%1,%2}" END_HINT ::"l"(to),
-                     "d"(v.x), "d"(v.y));
+    if (spared)
+        STORE_POINT(SPARED, to, v);
+    else
+        STORE_POINT(PASSING, to, v);
 }
 
 INLINE int load_live_int(global const int *from)
@@ -126,11 +132,13 @@ INLINE double with_exponent(double x, int exponent)
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
 #define group_sync_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define WARP THREADS
 #define warp_sync() group_sync()
 #define back_off()
 #define item_id() ((uint)get_local_id(0))
 #define load_point(from) (TAGGED ? *(global const volatile double2 *)(from) : *(from))
-#define store_point(to, v) (TAGGED ? (*(global volatile double2 *)(to) = (v)) : (*(to) = (v)))
+#define store_point(to, v, spared)                                                                 \
+    (TAGGED ? (*(global volatile double2 *)(to) = (v)) : (*(to) = (v)))
 #define pinned(v) (v)
 #define swap_live_int(to, v) atomic_xchg(to, v)
 #define load_live_int(from) atomic_or(from, 0)
@@ -149,6 +157,29 @@ INLINE double with_exponent(double x, int exponent)
 }
 
 #endif
+
+/* Copies to local memory, which are complete once the work-item has ended and awaited them. */
+#if PTX >= 80
+#define start_copy(to, from)                                                                       \
+    __asm__ volatile("cp.async.ca.shared.global [%0],[%1],16;" ::"r"((uint)(size_t)(to)),          \
+                     "l"(from)                                                                     \
+                     : "memory")
+#define end_copies() __asm__ volatile("cp.async.commit_group;")
+#define await_copies() __asm__ volatile("cp.async.wait_group 0;" ::: "memory")
+#else
+#define start_copy(to, from) (*(to) = *(from))
+#define end_copies()
+#define await_copies()
+#endif
+
+/* Starts bringing so many points into the last cache. Asking line by line costs more than it gains.
+ */
+INLINE void warm_points(global const double2 *from, uint count)
+{
+#if PTX >= 90
+    __asm__ volatile("cp.async.bulk.prefetch.L2.global [%0],%1;" ::"l"(from), "r"(16 * count));
+#endif
+}
 
 /* The larger of `peak` and the high word of |x|. High words order as the magnitudes do, and an
  * infinity or a NaN outranks every number. */

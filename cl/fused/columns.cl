@@ -57,6 +57,20 @@ INLINE void receive_carries(Runs *runs, global int *mailbox, Owner owner, Monito
     monitor->ledger -= carry_checksum(runs, owner, false);
 }
 
+INLINE void start_line(Runs *runs, Tile tile, uint line, uint a, Owner owner, Carrying how)
+{
+    Point u[MAX_RADIX];
+    weigh_runs(runs, u, 2 * line, owner, how.steps);
+    dft(u, RUNS);
+    write_outputs(u, tile, COLUMNS, 0, line, a);
+}
+
+/* A short ripple does not reach the second line, so that can start while the carries cross. */
+INLINE bool starts_early(Carrying how)
+{
+    return how.route == THROUGH && RIPPLE == 1;
+}
+
 /* The two halves of the core's job `a`. */
 INLINE void finish_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying how,
                           Monitor *monitor)
@@ -74,6 +88,8 @@ INLINE void finish_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying h
     if (how.route == THROUGH)
         send_carries(runs, how.carries, owner, monitor);
     add_to_runs(runs, owner, how.addend);
+    if (starts_early(how))
+        start_line(runs, tile, 1, a, owner, how);
 }
 
 INLINE void start_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying how, Monitor *monitor)
@@ -84,12 +100,10 @@ INLINE void start_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying ho
     }
     if (how.route == THROUGH)
         receive_carries(runs, how.carries, owner, monitor);
-    Point low[MAX_RADIX], high[MAX_RADIX];
-    weigh_runs(runs, low, high, owner, how.steps);
-    dft(low, RUNS);
-    dft(high, RUNS);
-    write_outputs(low, tile, COLUMNS, 0, 0, a);
-    write_outputs(high, tile, COLUMNS, 0, 1, a);
+    absorb_carries(runs, owner, how.steps);
+    start_line(runs, tile, 0, a, owner, how);
+    if (!starts_early(how))
+        start_line(runs, tile, 1, a, owner, how);
 }
 
 /* Carries take microseconds to cross, so a work-item sends those of a whole batch of rounds before
@@ -110,13 +124,14 @@ INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Moni
     const uint share = item_id() / TILE_THREADS(COLUMNS), number = group * COLUMNS_TOGETHER + share;
     tile.points += share * (2 * COLUMNS_PLANE);
     const uint start = matrix_index(0, 2 * number);
-    const Window window = {matrix, {start, start + 1}};
+    const Window window = {matrix, number, {start, start + 1}};
     /* Later, the weights would queue behind the points of the unit's other groups. */
     Owner owners[BATCH];
     find_owners(owners, number, 0, how);
-    if (how.route == FROM_REGISTER)
-        cache_twiddles(tile, COLUMNS);
-    else
+    if (how.route == FROM_REGISTER) {
+        request_twiddles(tile, COLUMNS);
+        await_twiddles(tile, COLUMNS);
+    } else
         enter_tile(tile, window, COLUMNS, monitor);
     for (uint round = 0, a; round < rounds(COLUMNS, 0); round += BATCH) {
         Runs runs[BATCH];

@@ -8,6 +8,7 @@
 /* Where a tile lies in the matrix. */
 typedef struct {
     Matrix matrix;
+    uint number;
     uint line_start[2];
     bool unpaired; /* Rows of the first two slots, of which the second is yet to be conjugated. */
 } Window;
@@ -85,18 +86,43 @@ INLINE void edge_transform(Point *u, Tile tile, int pass, EdgeJob job, bool inve
         u[i] = conjugate_if(u[i], job.mirrored);
 }
 
+/* Where most of the matrix is beyond the last cache, a group sends for what is due a few
+ * microseconds later. So that device memory is read in long runs, a BAND of column tiles share that
+ * out by rows. */
+#define AHEAD_POINTS (7 << 16)
+#define BAND 32
+
+INLINE void warm_later_tile(Window window, int pass)
+{
+    const uint size = 2 * LENGTH(pass), later = window.number + AHEAD_POINTS / size;
+    const uint first = pass == ROWS ? later : later / BAND * BAND;
+    if (HALVED || POINTS <= 2 * SPARED_POINTS || later < SPARED_POINTS / size ||
+        first + (pass == ROWS ? 1 : BAND) > POINTS / size)
+        return;
+    const uint row = 2 * (tile_item(pass) * BAND + later % BAND);
+    if (pass == ROWS && item_id() == 0)
+        warm_points(window.matrix.low + first * size, size);
+    if (pass == COLUMNS && row < HEIGHT)
+        warm_points(window.matrix.low + matrix_index(row, 2 * first), 4 * BAND);
+}
+
 /* From the matrix up to the core. Twiddles are cached while the first points are on their way. */
 INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
 {
     const int s = EDGE(pass);
     Point u[MAX_RADIX];
     uint first_job;
+    if (!RESIDENT)
+        request_twiddles(tile, pass);
     if (find_job(pass, s, 0, &first_job))
         request_points(u, RADIX(pass, s), window.matrix, edge_job(window, pass, first_job).index,
                        edge_step(pass));
-    if (!RESIDENT)
-        cache_twiddles(tile, pass);
-    group_sync();
+    if (rounds(pass, s) == 1)
+        warm_later_tile(window, pass);
+    if (RESIDENT)
+        group_sync();
+    else
+        await_twiddles(tile, pass);
     EACH_JOB (number, pass, s) {
         const EdgeJob job = edge_job(window, pass, number);
         if (round > 0)
@@ -107,6 +133,9 @@ INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
         edge_transform(u, tile, pass, job, pass == COLUMNS);
         write_outputs(u, tile, pass, s, job.line, job.butterfly);
     }
+    /* Any sooner, it would hold up the later rounds. */
+    if (rounds(pass, s) > 1)
+        warm_later_tile(window, pass);
     inner_stages(tile, pass, pass == COLUMNS);
 }
 

@@ -85,8 +85,10 @@ KERNEL void resident(global Point *data, global const Point *restrict column_roo
     Monitor monitor = monitor_start(status);
     Addend addend = first_addend;
 
-    cache_twiddles(column, COLUMNS);
-    cache_twiddles(row, ROWS);
+    request_twiddles(column, COLUMNS);
+    request_twiddles(row, ROWS);
+    await_twiddles(column, COLUMNS);
+    await_twiddles(row, ROWS);
     for (uint i = 0; i < count; i++) {
         /* Orders the two readers of a row that is its own partner after its one writer. */
         barrier(CLK_GLOBAL_MEM_FENCE);

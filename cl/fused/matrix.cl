@@ -93,8 +93,14 @@ INLINE void await_points(Point *u, int count, Matrix matrix, uint index, uint st
 #endif
 }
 
+/* The last cache of an H100 holds about so many points beside all else. They should be the ones
+ * that the next pass takes first, since its first groups all read at once. */
+#define SPARED_POINTS (22 << 16)
+
+/* The points must be spread evenly over the next pass's tiles. */
 INLINE void put_points(const Point *u, int count, Matrix matrix, uint index, uint step, int pass)
 {
     UNROLLED (i, count, MAX_RADIX)
-        store_point(element(matrix, index, i * step), TAGGED ? with_tag(u[i], pass) : u[i]);
+        store_point(element(matrix, index, i * step), TAGGED ? with_tag(u[i], pass) : u[i],
+                    i * (POINTS / count) < SPARED_POINTS);
 }

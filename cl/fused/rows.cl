@@ -11,7 +11,7 @@ enum { SQUARE, KEEP, MULTIPLY };
 INLINE Tile row_tile(local Point *points, local Point *twiddles, global const Point *roots,
                      global const Point *factors, uint group)
 {
-    return (Tile){points, twiddles, roots, factors + group * seeds_before(ROWS, ROWS_STAGES)};
+    return (Tile){points, twiddles, roots, factors + group * factor_count(ROWS)};
 }
 
 /* Middle stages cut each stored row into so many. The last tile is there because two rows are their
@@ -25,9 +25,10 @@ INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint number)
 {
     const uint start = number * (2 * LENGTH(ROWS));
     if (number / PIECES % (SLOTS / 2))
-        return (Window){matrix, {start, start + matrix_index(1, 0)}};
+        return (Window){matrix, number, {start, start + matrix_index(1, 0)}};
     const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));
-    return (Window){matrix, {min(starts[number].x, last), min(starts[number].y, last)}, true};
+    return (Window){
+        matrix, number, {min(starts[number].x, last), min(starts[number].y, last)}, true};
 }
 
 INLINE void row_core(Tile tile, uint job, int product, global Point *kept)

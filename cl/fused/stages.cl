@@ -59,6 +59,17 @@ INLINE uint table_start(int pass, int s)
     return BEFORE(pass, s, table_size, +, 0);
 }
 
+INLINE uint factor_count(int pass)
+{
+    return pass == ROWS ? seeds_before(ROWS, ROWS_STAGES) : 0;
+}
+
+/* Mirrors pass_twiddle_bytes in src/engine/fused_shape.c. */
+INLINE uint cache_start(int pass, int s)
+{
+    return factor_count(pass) + table_start(pass, s) - table_size(pass, 0);
+}
+
 /* The distance between the inputs of a butterfly. */
 INLINE uint span(int pass, int s)
 {
@@ -67,7 +78,7 @@ INLINE uint span(int pass, int s)
 
 typedef struct {
     local Point *points;                  /* Two lines, PLANE apart. */
-    local Point *twiddles;                /* Those of the first CACHED stages. */
+    local Point *twiddles;                /* A row's factors, then stages 1 to CACHED - 1. */
     global const Point *restrict roots;   /* By stage, seed and block. */
     global const Point *restrict factors; /* Rows only: this row's share, by stage and seed. */
 } Tile;
@@ -101,35 +112,47 @@ INLINE void write_outputs(const Point *u, Tile tile, int pass, int s, uint line,
 }
 
 /* A row's twiddles include those that belong between the passes. */
-INLINE Point compute_seed(Tile tile, int pass, int s, uint seed, uint block)
+INLINE Point seed_from_root(Point root, Tile tile, int pass, int s, uint seed)
 {
-    const Point root = tile.roots[table_start(pass, s) + seed * twiddle_sets(pass, s) + block];
     if (pass == COLUMNS)
         return root;
-    const Point factor = tile.factors[seeds_before(pass, s) + seed];
+    const Point factor = tile.twiddles[seeds_before(pass, s) + seed];
     return s == 0 ? factor : mul_near_one(root, factor);
 }
 
-INLINE void cache_stage(Tile tile, int pass, int s)
+/* The work-item's share of `count` things, among `size` work-items. */
+#define EACH_SHARED(i, count, size)                                                                \
+    for (uint first = 0, i; first < (count); first += (size))                                      \
+        if ((i = first + item_id() % (size)) < (count))
+
+#define EACH_CACHED(s, i, pass)                                                                    \
+    UNROLLED (s, OF(pass, CACHED), 5)                                                              \
+    EACH_SHARED(i, s ? table_size(pass, s) : 0, THREADS)
+
+/* Each warp copies all of a row's factors, so that it can start without waiting for the others. */
+INLINE void request_twiddles(Tile tile, int pass)
 {
-    if (s >= OF(pass, CACHED) || (pass == COLUMNS && s == 0))
-        return;
-    for (uint first = 0; first < table_size(pass, s); first += THREADS) {
-        const uint i = first + item_id();
-        if (i < table_size(pass, s))
-            tile.twiddles[table_start(pass, s) + i] =
-                compute_seed(tile, pass, s, i / twiddle_sets(pass, s), i % twiddle_sets(pass, s));
-    }
+    EACH_SHARED(i, factor_count(pass), WARP)
+    start_copy(tile.twiddles + i, tile.factors + i);
+    EACH_CACHED(s, i, pass)
+    start_copy(tile.twiddles + cache_start(pass, s) + i, tile.roots + table_start(pass, s) + i);
+    end_copies();
 }
 
-/* A group barrier must follow. */
-INLINE void cache_twiddles(Tile tile, int pass)
+/* After this the edge has its twiddles, and after the next barrier so have the other stages. */
+INLINE void await_twiddles(Tile tile, int pass)
 {
-    cache_stage(tile, pass, 0);
-    cache_stage(tile, pass, 1);
-    cache_stage(tile, pass, 2);
-    cache_stage(tile, pass, 3);
-    cache_stage(tile, pass, 4);
+    await_copies();
+    if (pass == COLUMNS) {
+        group_sync();
+        return;
+    }
+    warp_sync();
+    EACH_CACHED(s, i, pass)
+    {
+        local Point *place = tile.twiddles + cache_start(pass, s) + i;
+        *place = seed_from_root(*place, tile, pass, s, i / twiddle_sets(pass, s));
+    }
 }
 
 INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number)
@@ -138,14 +161,15 @@ INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number)
     UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
         const bool by_fours = is_sparse(pass, s) && i > 4;
         const uint seed = by_fours ? 2 + i / 4 : i - 1;
+        const uint entry = seed * twiddle_sets(pass, s) + block;
         if (i == 0)
             continue;
         if (by_fours && i % 4)
             w[i] = mul(w[i - i % 4], w[i % 4]);
-        else if (s < OF(pass, CACHED))
-            w[i] = tile.twiddles[table_start(pass, s) + seed * twiddle_sets(pass, s) + block];
+        else if (s > 0 && s < OF(pass, CACHED))
+            w[i] = tile.twiddles[cache_start(pass, s) + entry];
         else
-            w[i] = compute_seed(tile, pass, s, seed, block);
+            w[i] = seed_from_root(tile.roots[table_start(pass, s) + entry], tile, pass, s, seed);
     }
 }
 

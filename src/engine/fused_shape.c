@@ -88,8 +88,10 @@ static uint32_t pass_point_bytes(const Pass *pass)
 static uint32_t pass_twiddle_bytes(const Pass *pass)
 {
     uint32_t twiddles = 1; /* An array cannot be empty. */
-    for (unsigned s = 0; s < pass->cached; s++)
-        twiddles += pass_seeds(pass, s) * pass_twiddle_sets(pass, s);
+    for (unsigned s = 0; s < pass->stages; s++)
+        twiddles +=
+            pass_seeds(pass, s) * ((pass->kind == PASS_ROWS) +
+                                   (s > 0 && s < pass->cached ? pass_twiddle_sets(pass, s) : 0));
     return twiddles * POINT_BYTES;
 }
 
