@@ -67,6 +67,7 @@ core = static_library(
   'driver/stepper.c',
   'driver/test.c',
   'driver/tuner.c',
+  'driver/verdict.c',
   'driver/worker.c',
   'peers/comparison.c',
   'peers/foreign.c',

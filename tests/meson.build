@@ -17,12 +17,13 @@ test_env = {
 shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
 shared_library('mock_icd', 'faults/mock_icd.c', dependencies: dependency('glib-2.0', include_type: 'system'))
 
-foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz']
+sources_under_test = {'fuzz': settings_sources, 'against': files('../src/cli/against.c')}
+foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz', 'against']
   program = executable(
     name + '_test',
     'unit' / name + '_test.c',
     'unit/support.c',
-    name == 'fuzz' ? settings_sources : [],
+    sources_under_test.get(name, []),
     dependencies: core_dependency,
     link_args: name == 'driver' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
   )

@@ -7,7 +7,7 @@ static struct {
     const char *path;
     GArray *sightings, *residues; /* Of this test, side by side. */
     Comparison comparison;
-    uint32_t compared; /* The last iteration that was. */
+    GArray *own; /* The Residues that were compared. */
 } against;
 
 bool against_begin(Settings *settings, GError **error)
@@ -20,7 +20,8 @@ bool against_begin(Settings *settings, GError **error)
         return false;
     sightings_sort(all);
     against = (typeof(against)){settings->against, g_array_new(false, false, sizeof(Sighting)),
-                                g_array_new(false, false, sizeof(Residue)), comparison_new(), 0};
+                                g_array_new(false, false, sizeof(Residue)), comparison_new(),
+                                g_array_new(false, false, sizeof(Residue))};
     const SightingRange range = sightings_of(all, options->p, options->task.kind);
     for (unsigned i = range.first; i < range.end; i++) {
         const Sighting *sighting = &g_array_index(all, Sighting, i);
@@ -33,20 +34,41 @@ bool against_begin(Settings *settings, GError **error)
                 test_names[options->task.kind], options->p);
 }
 
+static void compare(const Residue *own)
+{
+    const Residue *all = (const Residue *)against.residues->data;
+    for (const Residue *other = residues_from(against.residues, own->iteration);
+         other < all + against.residues->len && other->iteration == own->iteration; other++)
+        comparison_add(&against.comparison,
+                       &g_array_index(against.sightings, Sighting, other - all), own);
+}
+
+/* After an error the test goes back, and what it reported from there on no longer counts. */
+static void forget_from(uint32_t iteration)
+{
+    const Residue *first = residues_from(against.own, iteration);
+    if (!first)
+        return;
+    g_array_set_size(against.own, (unsigned)(first - (Residue *)against.own->data));
+    against.comparison = comparison_new();
+    for (unsigned i = 0; i < against.own->len; i++)
+        compare(&g_array_index(against.own, Residue, i));
+}
+
 void against_note(const Residue *own)
 {
-    const Residue *first = residues_from(against.residues, own->iteration);
-    if (!first || own->iteration <= against.compared)
+    const Sighting *told = against.comparison.mismatch;
+    forget_from(own->iteration);
+    if (comparison_find(against.residues, own->iteration)) {
+        g_array_append_vals(against.own, own, 1);
+        compare(own);
+    }
+    if (against.comparison.mismatch == told)
         return;
-    against.compared = own->iteration;
-    const bool had_mismatch = against.comparison.mismatch;
-    for (size_t i = (size_t)(first - (Residue *)against.residues->data);
-         i < against.residues->len &&
-         g_array_index(against.residues, Residue, i).iteration == own->iteration;
-         i++)
-        comparison_add(&against.comparison, &g_array_index(against.sightings, Sighting, i), own);
-    if (had_mismatch || !against.comparison.mismatch)
+    if (!against.comparison.mismatch) {
+        output_noticef("the mismatch in M%u was in work that is now done again", own->p);
         return;
+    }
     g_autofree char *description = comparison_describe_mismatch(&against.comparison);
     output_noticef("MISMATCH in M%u: %s. One of the two runs is wrong; this one goes on.", own->p,
                    description);

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "driver/proof.h"
 #include "driver/prp.h"
+#include "driver/verdict.h"
 #include "math/proof_layout.h"
 
 #include <inttypes.h>
@@ -20,16 +21,20 @@ static bool verify_once(Settings *settings, const Proof *proof, mpz_ptr last, GE
 }
 
 /* A fault of the device can make a good proof fail, but not a bad one pass. */
-static bool verify(Settings *settings, const Proof *proof, mpz_ptr last, GError **error)
+static bool verify(Settings *settings, const Proof *proof, mpz_ptr last, bool *is_prime,
+                   GError **error)
 {
     if (proof->p > MAX_EXPONENT)
         return fail(error, LLCL_ERROR_USAGE, "its exponent is over the limit of %u", MAX_EXPONENT);
-    return verify_once(settings, proof, last, NULL) || verify_once(settings, proof, last, error);
+    g_autoptr(Verdict) verdict = verdict_new(proof->p, proof->factors);
+    if (!verify_once(settings, proof, last, NULL) && !verify_once(settings, proof, last, error))
+        return false;
+    *is_prime = verdict_is_probable_prime(verdict, last);
+    return true;
 }
 
-static void show_proved(const Proof *proof, Checkpoint *final)
+static void show_proved(const Proof *proof, Checkpoint *final, bool is_prime)
 {
-    const bool is_prime = prp_is_probable_prime(final->residue, proof->p, proof->factors, NULL);
     prp_result_residue(final->residue, final, NULL);
     g_autofree char *res64 = g_strdup_printf("%016" PRIx64, mersenne_res64(final->residue));
     output_line(json_pack("{ss sb sI si sb ss ss*}", "type", "verify", "valid", true, "exponent",
@@ -50,9 +55,11 @@ int verify_command(Settings *settings, char **operands, GError **error)
         return STATUS_FILE;
     g_auto(Proof) proof = {0};
     g_autoptr(Checkpoint) final = checkpoint_new(&(Checkpoint){0});
-    if (proof_decode(&proof, bytes, error) && verify(settings, &proof, final->residue, error)) {
+    bool is_prime = false;
+    if (proof_decode(&proof, bytes, error) &&
+        verify(settings, &proof, final->residue, &is_prime, error)) {
         final->p = proof.p;
-        show_proved(&proof, final);
+        show_proved(&proof, final, is_prime);
         return STATUS_DONE;
     }
     if (!error_is(*error, LLCL_ERROR_MISMATCH)) {

@@ -158,13 +158,21 @@ static void start_job(Daemon *daemon, Slot *slot)
     take_failure(daemon, slot, STATUS_FILE);
 }
 
+static void find_job(Daemon *daemon, Slot *slot)
+{
+    const uint32_t told = slot->passed_over;
+    dispatch_next(slot, daemon->slots, daemon->n_slots, daemon->queues->pdata[0]);
+    if (slot->passed_over && slot->passed_over != told)
+        tell(daemon, slot, "passing over M%u while another llcl tests it", slot->passed_over);
+}
+
 /* Returns whether any worker has a job. */
 static bool start_jobs(Daemon *daemon)
 {
     bool is_busy = false;
     for (Slot *slot = daemon->slots; slot < daemon->slots + daemon->n_slots; slot++) {
         if (!slot->source && !slot->is_retired)
-            dispatch_next(slot, daemon->slots, daemon->n_slots, daemon->queues->pdata[0]);
+            find_job(daemon, slot);
         if (slot->source && !slot->child.pid && g_get_monotonic_time() >= slot->start_us)
             start_job(daemon, slot);
         is_busy |= slot->source != NULL;

@@ -20,22 +20,29 @@ static bool is_taken(uint32_t p, const Slot *slots, unsigned n_slots, const Queu
     for (const Slot *slot = slots; slot < slots + n_slots; slot++)
         if ((slot->source && slot->job.p == p) || queue_is_finishing(slot->own, p))
             return true;
-    if (queue_is_finishing(shared, p))
-        return true;
-    g_autofree char *post = folder_read_post(shared->dir, p);
+    return queue_is_finishing(shared, p);
+}
+
+static bool is_run_elsewhere(Slot *slot, uint32_t p, const char *dir)
+{
+    g_autofree char *post = folder_read_post(dir, p);
+    if (post && !slot->passed_over)
+        slot->passed_over = p;
     return post;
 }
 
 void dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared)
 {
     Queue *const queues[] = {slot->own, shared};
+    slot->passed_over = 0;
     for (unsigned pass = 0; pass < 2 * G_N_ELEMENTS(queues); pass++) {
         Queue *queue = queues[pass % G_N_ELEMENTS(queues)];
         const bool wants_cert = pass < G_N_ELEMENTS(queues);
         for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++) {
             const Job *job = &g_array_index(queue->list->jobs, Job, i);
             if ((job->task.kind == TEST_CERT) != wants_cert || is_set_aside(slot, job) ||
-                is_taken(job->p, slots, n_slots, shared))
+                is_taken(job->p, slots, n_slots, shared) ||
+                is_run_elsewhere(slot, job->p, shared->dir))
                 continue;
             slot->source = queue;
             slot->job = *job;

@@ -9,8 +9,8 @@
 #define TRIES 3
 #define PAUSE_US (G_USEC_PER_SEC / 4)
 
-static void add_result(Checkpoint *final, const Checkpoint *tail, const ProofRecord *proof,
-                       const TestOptions *options)
+static void add_result(Checkpoint *final, const Checkpoint *tail, Verdict *verdict,
+                       const ProofRecord *proof, const TestOptions *options)
 {
     Finding finding = {mpz_sgn(final->residue) == 0,
                        final->residue,
@@ -23,8 +23,7 @@ static void add_result(Checkpoint *final, const Checkpoint *tail, const ProofRec
     if (final->task.kind == TEST_PRP) {
         prp_result_residue(residue, final, tail);
         finding.residue = residue;
-        finding.is_prime = prp_is_probable_prime(final->residue, final->p, final->task.factors,
-                                                 options->should_stop);
+        finding.is_prime = verdict_is_probable_prime(verdict, final->residue);
     }
     if (options->update_aid)
         options->update_aid(&final->task, final->p);
@@ -104,13 +103,13 @@ static bool close_test(Keeper *keeper, const Checkpoint *final, GError **error)
     }
 }
 
-Checkpoint *finish_test(Keeper *keeper, const Checkpoint *final, Checkpoint *tail,
+Checkpoint *finish_test(Keeper *keeper, const Checkpoint *final, Checkpoint *tail, Verdict *verdict,
                         ProofRecord proof, GError **error)
 {
     const TestOptions *options = keeper->options;
     Checkpoint *record = checkpoint_copy(final);
     if (!record->result)
-        add_result(record, tail, &proof, options);
+        add_result(record, tail, verdict, &proof, options);
     if (!keeper_writes(keeper) || record->reported)
         return record;
 

@@ -4,8 +4,10 @@
 #pragma once
 
 #include "driver/keeper.h"
+#include "driver/verdict.h"
 
 /* Returns the final state with its result, also if that could not be recorded. Both states have
- * passed all checks; `tail` may be NULL if `final` has a result already. */
-Checkpoint *finish_test(Keeper *keeper, const Checkpoint *final, Checkpoint *tail,
+ * passed all checks; `tail` may be NULL if `final` has a result already, and `verdict` also if it
+ * is no PRP test. */
+Checkpoint *finish_test(Keeper *keeper, const Checkpoint *final, Checkpoint *tail, Verdict *verdict,
                         ProofRecord proof, GError **error);

@@ -8,7 +8,3 @@
 
 /* Sets the residue of the task's type, from x(p) and x(p - 1). */
 void prp_result_residue(mpz_ptr residue, const Checkpoint *final, const Checkpoint *before);
-
-/* Whether x(p) makes M, less its known factors if there are any, a probable prime. Each bit of the
- * factors costs a squaring on the host, after which `beat` is called unless it is NULL. */
-bool prp_is_probable_prime(mpz_srcptr last, uint32_t p, const char *factors, bool (*beat)(void));

@@ -23,6 +23,7 @@ typedef struct {
     int64_t jacobi_us;  /* When the last one began. */
     bool is_going_back; /* That check is of a state which a failed one led to. */
     bool knows_factor;
+    Verdict *verdict; /* For PRP. */
     Checkpoint *good, *final;
     bool is_proving;
     int64_t posted_us;
@@ -84,12 +85,12 @@ static void go_back(Supervisor *supervisor, const Checkpoint *bad)
 static void finish(Supervisor *supervisor, ProofRecord proof)
 {
     TestOutcome *outcome = &supervisor->outcome;
-    outcome->state = finish_test(&supervisor->keeper, supervisor->final, supervisor->good, proof,
-                                 &outcome->error);
+    outcome->state = finish_test(&supervisor->keeper, supervisor->final, supervisor->good,
+                                 supervisor->verdict, proof, &outcome->error);
     stop_worker(supervisor, TEST_FINISHED);
 }
 
-static void take_verdict(Supervisor *supervisor)
+static void take_jacobi(Supervisor *supervisor)
 {
     JacobiJob *job = g_steal_pointer(&supervisor->jacobi);
     if (!job->passed) {
@@ -115,19 +116,25 @@ static bool is_ll(const Supervisor *supervisor)
 static void take_final(Supervisor *supervisor, Checkpoint *final)
 {
     checkpoint_assign(&supervisor->final, final);
-    if (is_ll(supervisor)) {
-        /* While the start of this stretch is in doubt, a failure at its end would be no new error.
-         */
-        if (!supervisor->jacobi || !supervisor->is_going_back)
-            start_jacobi(supervisor, final, false);
-    } else if (supervisor->keeper.proof_power) {
-        /* After a kill, one squaring leads back here. */
+    /* While the start of this stretch is in doubt, a failure at its end would be no new error. */
+    if (is_ll(supervisor) && !(supervisor->jacobi && supervisor->is_going_back))
+        start_jacobi(supervisor, final, false);
+    /* After a kill, one squaring leads back here. */
+    if (supervisor->keeper.proof_power)
         keeper_save(&supervisor->keeper, supervisor->good);
-        supervisor->is_proving = true;
-        worker_prove(supervisor->worker, final);
-    } else {
+}
+
+/* Once a PRP test or a Cert has its last residue, and nothing else to wait for. */
+static void prove_or_finish(Supervisor *supervisor)
+{
+    if (!supervisor->final || supervisor->is_proving ||
+        (supervisor->verdict && !verdict_is_ready(supervisor->verdict)))
+        return;
+    supervisor->is_proving = supervisor->keeper.proof_power;
+    if (supervisor->is_proving)
+        worker_prove(supervisor->worker, supervisor->final);
+    else
         finish(supervisor, (ProofRecord){0});
-    }
 }
 
 static void take_news(Supervisor *supervisor, const WorkerNews *news)
@@ -143,9 +150,11 @@ static void take_news(Supervisor *supervisor, const WorkerNews *news)
     const int64_t since_us = g_get_monotonic_time() - supervisor->jacobi_us;
     if (news->final)
         take_final(supervisor, news->final);
-    else if (news->has_proved)
+    if (news->has_proved)
         finish(supervisor, news->proof);
-    else if (is_ll(supervisor) && news->to_save && !supervisor->jacobi &&
+    else if (!is_ll(supervisor))
+        prove_or_finish(supervisor);
+    else if (!news->final && news->to_save && !supervisor->jacobi &&
              since_us >= supervisor->options->jacobi_interval_us)
         start_jacobi(supervisor, news->to_save, false);
 }
@@ -217,7 +226,7 @@ static bool tick(Supervisor *supervisor)
     } else if (supervisor->options->should_stop()) {
         stop_worker(supervisor, TEST_STOPPED);
     } else if (supervisor->jacobi && jacobi_is_done(supervisor->jacobi)) {
-        take_verdict(supervisor);
+        take_jacobi(supervisor);
     } else if (is_hung(supervisor, &news, now_us - start_us)) {
         give_up_on_worker(supervisor);
     }
@@ -231,6 +240,8 @@ static void supervise(Supervisor *supervisor, Checkpoint *from)
     supervisor->good = checkpoint_ref(from);
     if (is_ll(supervisor))
         start_jacobi(supervisor, from, false);
+    if (from->task.kind == TEST_PRP)
+        supervisor->verdict = verdict_new(from->p, from->task.factors);
     while (tick(supervisor))
         continue;
 
@@ -249,6 +260,7 @@ static void supervise(Supervisor *supervisor, Checkpoint *from)
     if (!outcome->abandoned)
         worker_free(supervisor->worker);
     g_clear_pointer(&supervisor->jacobi, jacobi_release);
+    g_clear_pointer(&supervisor->verdict, verdict_free);
     checkpoint_assign(&supervisor->good, NULL);
     checkpoint_assign(&supervisor->final, NULL);
 }
@@ -260,9 +272,10 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
     TestOutcome *outcome = &supervisor->outcome;
     const uint32_t total = checkpoint_total(state);
     outcome->end = state->iteration == total ? TEST_FINISHED : TEST_PAUSED;
-    outcome->state = outcome->end == TEST_FINISHED ? finish_test(&supervisor->keeper, state, NULL,
-                                                                 (ProofRecord){0}, &outcome->error)
-                                                   : checkpoint_ref(state);
+    outcome->state =
+        outcome->end == TEST_FINISHED
+            ? finish_test(&supervisor->keeper, state, NULL, NULL, (ProofRecord){0}, &outcome->error)
+            : checkpoint_ref(state);
     if (options->last_iteration != TEST_TO_THE_END && options->observer.report)
         options->observer.report(&(Progress){.p = state->p,
                                              .iteration = state->iteration,

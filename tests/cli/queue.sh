@@ -64,6 +64,15 @@ test_a_held_lock_blocks_neither_results_nor_a_stop() {
     test ! -s worktodo.txt
 }
 
+test_a_job_that_another_llcl_has_is_passed_over() {
+    llcl 216091 --engine gmp &>other &
+    await grep -aq '^\[0, -1, [1-9]' llcl-216091/lock
+    expect 0 llcl add 216091 521
+    expect 0 "${run[@]}" --once
+    stop TERM $! 143
+    same "$(grep -c 'passing over M216091' err) $(results exponent) $(<worktodo.txt)" "1 521 Test=216091"
+}
+
 test_a_line_gains_its_id_and_a_worker_is_restarted() {
     local pid
     expect 0 llcl add 86243
