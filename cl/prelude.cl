@@ -158,20 +158,6 @@ INLINE double with_exponent(double x, int exponent)
 
 #endif
 
-/* Copies to local memory, which are complete once the work-item has ended and awaited them. */
-#if PTX >= 80
-#define start_copy(to, from)                                                                       \
-    __asm__ volatile("cp.async.ca.shared.global [%0],[%1],16;" ::"r"((uint)(size_t)(to)),          \
-                     "l"(from)                                                                     \
-                     : "memory")
-#define end_copies() __asm__ volatile("cp.async.commit_group;")
-#define await_copies() __asm__ volatile("cp.async.wait_group 0;" ::: "memory")
-#else
-#define start_copy(to, from) (*(to) = *(from))
-#define end_copies()
-#define await_copies()
-#endif
-
 /* Starts bringing so many points into the last cache. Asking line by line costs more than it gains.
  */
 INLINE void warm_points(global const double2 *from, uint count)

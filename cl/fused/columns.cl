@@ -129,8 +129,8 @@ INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Moni
     Owner owners[BATCH];
     find_owners(owners, number, 0, how);
     if (how.route == FROM_REGISTER) {
-        request_twiddles(tile, COLUMNS);
-        await_twiddles(tile, COLUMNS);
+        copy_twiddles(tile, COLUMNS);
+        share_twiddles(tile, COLUMNS);
     } else
         enter_tile(tile, window, COLUMNS, monitor);
     for (uint round = 0, a; round < rounds(COLUMNS, 0); round += BATCH) {

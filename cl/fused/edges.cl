@@ -106,23 +106,25 @@ INLINE void warm_later_tile(Window window, int pass)
         warm_points(window.matrix.low + matrix_index(row, 2 * first), 4 * BAND);
 }
 
-/* From the matrix up to the core. Twiddles are cached while the first points are on their way. */
+/* From the matrix up to the core. Twiddles are asked for first, so as not to queue behind points.
+ */
 INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
 {
     const int s = EDGE(pass);
     Point u[MAX_RADIX];
     uint first_job;
     if (!RESIDENT)
-        request_twiddles(tile, pass);
+        copy_twiddles(tile, pass);
     if (find_job(pass, s, 0, &first_job))
         request_points(u, RADIX(pass, s), window.matrix, edge_job(window, pass, first_job).index,
                        edge_step(pass));
-    if (rounds(pass, s) == 1)
-        warm_later_tile(window, pass);
+
     if (RESIDENT)
         group_sync();
     else
-        await_twiddles(tile, pass);
+        share_twiddles(tile, pass);
+    if (rounds(pass, s) == 1)
+        warm_later_tile(window, pass);
     EACH_JOB (number, pass, s) {
         const EdgeJob job = edge_job(window, pass, number);
         if (round > 0)

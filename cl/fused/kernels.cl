@@ -85,10 +85,10 @@ KERNEL void resident(global Point *data, global const Point *restrict column_roo
     Monitor monitor = monitor_start(status);
     Addend addend = first_addend;
 
-    request_twiddles(column, COLUMNS);
-    request_twiddles(row, ROWS);
-    await_twiddles(column, COLUMNS);
-    await_twiddles(row, ROWS);
+    copy_twiddles(column, COLUMNS);
+    copy_twiddles(row, ROWS);
+    share_twiddles(column, COLUMNS);
+    share_twiddles(row, ROWS);
     for (uint i = 0; i < count; i++) {
         /* Orders the two readers of a row that is its own partner after its one writer. */
         barrier(CLK_GLOBAL_MEM_FENCE);

@@ -127,29 +127,26 @@ INLINE Point seed_from_root(Point root, Tile tile, int pass, int s, uint seed)
 
 #define EACH_CACHED(s, i, pass)                                                                    \
     UNROLLED (s, OF(pass, CACHED), 5)                                                              \
-    EACH_SHARED(i, s ? table_size(pass, s) : 0, THREADS)
+        EACH_SHARED (i, s ? table_size(pass, s) : 0, THREADS)
 
 /* Each warp copies all of a row's factors, so that it can start without waiting for the others. */
-INLINE void request_twiddles(Tile tile, int pass)
+INLINE void copy_twiddles(Tile tile, int pass)
 {
-    EACH_SHARED(i, factor_count(pass), WARP)
-    start_copy(tile.twiddles + i, tile.factors + i);
-    EACH_CACHED(s, i, pass)
-    start_copy(tile.twiddles + cache_start(pass, s) + i, tile.roots + table_start(pass, s) + i);
-    end_copies();
+    EACH_SHARED (i, factor_count(pass), WARP)
+        tile.twiddles[i] = tile.factors[i];
+    EACH_CACHED (s, i, pass)
+        tile.twiddles[cache_start(pass, s) + i] = tile.roots[table_start(pass, s) + i];
 }
 
 /* After this the edge has its twiddles, and after the next barrier so have the other stages. */
-INLINE void await_twiddles(Tile tile, int pass)
+INLINE void share_twiddles(Tile tile, int pass)
 {
-    await_copies();
     if (pass == COLUMNS) {
         group_sync();
         return;
     }
     warp_sync();
-    EACH_CACHED(s, i, pass)
-    {
+    EACH_CACHED (s, i, pass) {
         local Point *place = tile.twiddles + cache_start(pass, s) + i;
         *place = seed_from_root(*place, tile, pass, s, i / twiddle_sets(pass, s));
     }
