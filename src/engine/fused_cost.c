@@ -1,5 +1,5 @@
-/* The coefficients for GPUs are fitted to some 450 shapes timed on an NVIDIA H100, or for the
- * resident form an H200. They predict the times to about 4%. */
+/* The coefficients for GPUs are fitted to some 650 shapes timed on an NVIDIA H100, or for the
+ * resident form an H200. They predict the times to about 5%. */
 #include "engine/fused_cost.h"
 
 #include <math.h>
@@ -15,6 +15,7 @@ static const double butterfly_flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32, 
 typedef struct {
     double flops, accesses; /* Floating-point and local-memory instructions. */
     double chain;           /* The instructions that the busiest warp runs one after another. */
+    double idle;            /* Of those, what the average warp sits out. */
     double barriers;
     double cold_rounds; /* Rounds that wait for twiddles from device memory. */
     double edge_rounds, core_rounds;
@@ -64,6 +65,8 @@ static void add_stage(Work *work, const Pass *pass, unsigned s)
     work->flops += warps * flops;
     work->accesses += warps * accesses;
     work->chain += rounds * (flops + 2 * accesses);
+    work->idle +=
+        (rounds - warps * MIN(pass->threads, WARP) / pass->threads) * (flops + 2 * accesses);
     work->barriers += s < pass->stages - 1 && teams == 1 ? 2 : 0;
     work->cold_rounds += has_twiddles && s >= pass->cached ? rounds : 0;
     work->edge_rounds += is_edge ? rounds : 0;
@@ -118,19 +121,20 @@ static double run_time(const Pass *pass, uint32_t points, uint32_t per_unit, uin
         limits->unit_local_bytes > 64 << 10
             ? (double)per_unit * (local_bytes + RESERVED_LOCAL_BYTES) / limits->unit_local_bytes
             : 0;
-    const double per_point = 0.645 + 0.37 * uncached + 1.12 * MAX(taken - 0.72, 0);
+    const double per_point = 0.645 + 0.2 * uncached + 1.12 * MAX(taken - 0.72, 0);
     const double busy = 0.206 * work.flops + 2.555 * work.accesses + per_point * group_points;
-    const double latency = 1.11 * work.chain + 3 * work.barriers + 804 * work.cold_rounds +
-                           1188 * work.carry_waits + 77 * work.core_rounds * pass->radices[0] +
-                           0.79 * busy;
+    /* A group that has the unit to itself has no other to fill its gaps. */
+    const double latency = 1.11 * work.chain + 4 * work.idle * (per_unit == 1) + 3 * work.barriers +
+                           804 * work.cold_rounds + 1188 * work.carry_waits +
+                           77 * work.core_rounds * pass->radices[0] + 0.79 * busy;
     const double waves = 0.81 * ceil(groups / per_unit) + 0.19 * MAX(groups / per_unit, 1);
     return (groups * busy + waves * latency) * awkwardness(pass);
 }
 
 double cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit, const GpuLimits *limits)
 {
-    return (limits->is_cpu ? 0 : LAUNCH_CYCLES) +
-           run_time(pass, points, per_unit, pass_local_bytes(pass), limits);
+    const double time = run_time(pass, points, per_unit, pass_local_bytes(pass), limits);
+    return limits->is_cpu ? time : LAUNCH_CYCLES + 1.03 * time;
 }
 
 /* Where a pass leaves places free, the groups of the next take them and poll. */
@@ -147,17 +151,22 @@ double cost_of_stream(const FusedShape *shape, uint32_t per_unit, const GpuLimit
     return cost;
 }
 
+/* Some rows of 3n points are slower than their work explains, with NVIDIA's driver 580. */
+static double resident_penalty(const Pass *pass)
+{
+    if (pass->kind != PASS_ROWS || pass_length(pass) % 3)
+        return 0;
+    return 600 * (pass->radices[pass->stages - 1] == 2) + 150 * (pass_length(pass) < 256);
+}
+
 double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_unit,
                              const GpuLimits *limits)
 {
     const Work work = count_work(pass);
-    /* Such rows are a tenth or more slower than their work explains, with NVIDIA's driver 580. */
-    const bool is_slow = pass->kind == PASS_ROWS && pass->radices[pass->stages - 1] == 2 &&
-                         pass_length(pass) % 3 == 0;
     return ceil(groups_per_unit(pass, points, limits)) * (0.22 * work.flops + 3.2 * work.accesses) +
            2.5 * work.chain + 85 * work.barriers + 1070 * work.edge_rounds +
            960 * work.core_rounds + 0.6 * points / limits->units + 400.0 * (per_unit - 1) +
-           600 * is_slow;
+           resident_penalty(pass);
 }
 
 double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits)
