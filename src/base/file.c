@@ -32,6 +32,15 @@ GBytes *file_read(const char *path, size_t max_bytes, GError **error)
     return NULL;
 }
 
+void file_uncache(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    (void)posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    close(file);
+}
+
 bool file_replace(const char *path, GBytes *contents, GError **error)
 {
     size_t size;

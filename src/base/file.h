@@ -7,6 +7,9 @@
  * deliver, and otherwise with LLCL_ERROR_FILE. */
 GBytes *file_read(const char *path, size_t max_bytes, GError **error);
 
+/* Tells the system that the file will not be read again soon. */
+void file_uncache(const char *path);
+
 /* Writes, syncs, renames into place and syncs the folder: after a crash the file is old or new. It
  * keeps its permissions, and a symbolic link to it stays one. */
 bool file_replace(const char *path, GBytes *contents, GError **error);

@@ -101,48 +101,71 @@ unsigned prover_make_room(const TestOptions *options, unsigned power)
     return power;
 }
 
-static bool store_proof(ProofRecord *record, const TestOptions *options, const Proof *proof,
-                        GError **error)
+/* A proof on its way to the disk, where it counts for nothing until a result names it. */
+typedef struct {
+    ProofStore store;
+    const Proof *proof;
+    ProofRecord record;
+} Delivery;
+
+/* Returns a GError, or NULL. */
+static void *store_proof(void *data)
 {
+    Delivery *delivery = data;
+    const Proof *proof = delivery->proof;
     size_t size;
     const char *residues = g_bytes_get_data(proof->residues, &size);
     g_autofree char *header = proof_format_header(proof);
     g_autoptr(GBytes) bytes =
         g_string_free_to_bytes(g_string_append_len(g_string_new(header), residues, (gssize)size));
     g_autofree char *md5 = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes);
-    g_strlcpy(record->md5, md5, sizeof record->md5);
-    record->power = proof->power;
-    return proof_store_put_proof(store_of(options), proof->power, bytes, error);
+    g_strlcpy(delivery->record.md5, md5, sizeof delivery->record.md5);
+    delivery->record.power = proof->power;
+    GError *failure = NULL;
+    proof_store_put_proof(delivery->store, proof->power, bytes, &failure);
+    return failure;
+}
+
+static bool verify_and_store(ProofRecord *record, const TestOptions *options, const Proof *proof,
+                             Calculator *calculator, GError **error)
+{
+    test_notice(options, "verifying the proof");
+    Delivery delivery = {store_of(options), proof, {0}};
+    GThread *thread = g_thread_new("proof file", store_proof, &delivery);
+    g_auto(Number) last;
+    mpz_init(last);
+    const bool is_valid = proof_verify(proof, calculator, last, error);
+    g_autoptr(GError) failure = g_thread_join(thread);
+    *record = delivery.record;
+    return is_valid && (!failure || fail(error, (LlclError)failure->code, "%s", failure->message));
 }
 
 static bool try_to_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
-                          const Checkpoint *final, Pulse pulse, GError **error)
+                          const Checkpoint *final, Calculator *calculator, GError **error)
 {
     const unsigned planned = proof_store_power(store_of(options));
     g_auto(Proof) proof = {final->p, final->task.factors, planned, 1, NULL};
-    g_autoptr(Engine) engine =
-        engine_new(plan, proof_registers(proof.power), options->hardware.cache_dir, error);
-    Calculator calculator = {engine, pulse, pace_new(options->polite)};
-    if (!engine || !proof_build(&proof, &calculator, store_of(options), final,
-                                options->observer.notice, error))
+    if (!calculator->engine)
+        calculator->engine = engine_new(plan, 0, options->hardware.cache_dir, error);
+    if (!calculator->engine ||
+        !engine_reserve(calculator->engine, proof_registers(planned), error) ||
+        !proof_build(&proof, calculator, store_of(options), final, options->observer.notice, error))
         return false;
     if (proof.power == 0 || proof.power < MIN(planned, least_power(options)))
         return fail(error, LLCL_ERROR_DAMAGED, "too few of its residues are sound");
-    g_auto(Number) last;
-    mpz_init(last);
-    return proof_verify(&proof, &calculator, last, error) &&
-           store_proof(record, options, &proof, error);
+    return verify_and_store(record, options, &proof, calculator, error);
 }
 
 bool prover_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
-                   const Checkpoint *final, Pulse pulse)
+                   const Checkpoint *final, Calculator *calculator)
 {
     test_notice(options, "building the proof of M%u", final->p);
     for (unsigned tries = 1;; tries++) {
         g_autoptr(GError) failure = NULL;
-        if (try_to_finish(record, options, plan, final, pulse, &failure))
+        if (try_to_finish(record, options, plan, final, calculator, &failure))
             return true;
         *record = (ProofRecord){0};
+        g_clear_pointer(&calculator->engine, engine_free);
         if (error_is(failure, LLCL_ERROR_STOPPED))
             return false;
         const bool gives_up = tries == TRIES || error_is(failure, LLCL_ERROR_DAMAGED);

@@ -20,6 +20,7 @@ unsigned prover_keep(const TestOptions *options, unsigned power, const Checkpoin
 /* If the disk has no room for a checkpoint, makes some. Returns the power from now on. */
 unsigned prover_make_room(const TestOptions *options, unsigned power);
 
-/* Builds and verifies on engines of its own. Returns false only if the pulse stopped it. */
+/* Builds and verifies with the calculator's engine, whose registers it overwrites. After a failure
+ * that is freed, and the next try makes another. Returns false only if the pulse stopped it. */
 bool prover_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
-                   const Checkpoint *final, Pulse pulse);
+                   const Checkpoint *final, Calculator *calculator);

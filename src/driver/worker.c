@@ -267,10 +267,9 @@ static bool rewind_to(Worker *worker, Orders orders, GError **error)
 
 static void prove(Worker *worker, const Checkpoint *final)
 {
-    stepper_close(&worker->stepper);
     ProofRecord record = {0};
     if (!prover_finish(&record, worker->options, &worker->recovery.plan, final,
-                       (Pulse){beat, worker}))
+                       &worker->stepper.calculator))
         return;
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
     worker->news.proof = record;

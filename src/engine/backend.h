@@ -5,6 +5,8 @@
 
 typedef struct {
     void (*free)(Engine *engine);
+    /* Makes register n_registers, and counts it. */
+    bool (*add_register)(Engine *engine, GError **error);
     bool (*write)(Engine *engine, unsigned reg, mpz_srcptr value, GError **error);
     bool (*read)(Engine *engine, unsigned reg, mpz_ptr value, GError **error);
     bool (*copy)(Engine *engine, unsigned to, unsigned from, GError **error);
@@ -20,15 +22,13 @@ typedef struct {
 /* The first member of each backend's own struct. */
 struct Engine {
     const EngineOps *ops;
-    uint32_t p;
+    Plan plan;
     unsigned n_registers;
     uint32_t shifts[ENGINE_MAX_REGISTERS];
     double roundoff;
     uint64_t device_bytes;
 };
 
-Engine *gmp_engine_new(const Plan *plan, unsigned n_registers);
-Engine *clfft_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
-                         GError **error);
-Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
-                         GError **error);
+Engine *gmp_engine_new(const Plan *plan);
+Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error);
+Engine *fused_engine_new(const Plan *plan, const char *cache_dir, GError **error);

@@ -154,13 +154,12 @@ static GpuKernel *build(Transform *transform, const char *name)
                             (GpuKernelSpec){name, clfft_source, "", transform->threads, 0});
 }
 
-Engine *clfft_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
-                         GError **error)
+Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error)
 {
     static const TransformOps ops = {clfft_square, clfft_chain, clfft_clear, 1};
     ClfftEngine *engine = g_new0(ClfftEngine, 1);
     Transform *base = &engine->base;
-    transform_init(base, &ops, plan, (RunLayout){1, 1, FINE_ENTRIES}, 1, n_registers, cache_dir);
+    transform_init(base, &ops, plan, (RunLayout){1, 1, FINE_ENTRIES}, 1, cache_dir);
     base->scratch = engine->data = gpu_buffer_new(base->gpu, spectrum_bytes(base), NULL);
     engine->roots = monitor_add_table(&base->monitor, root_table(plan->length / 2));
     engine->sums = gpu_buffer_new(base->gpu, sizeof(uint32_t) * 2 * N_SUMS * SUM_SLOTS, NULL);

@@ -2,13 +2,22 @@
 
 Engine *engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir, GError **error)
 {
-    g_assert(n_registers <= ENGINE_MAX_REGISTERS);
     if (!plan_check_memory(plan, n_registers, error))
         return NULL;
-    if (plan->engine == ENGINE_GMP)
-        return gmp_engine_new(plan, n_registers);
-    return (plan->engine == ENGINE_CLFFT ? clfft_engine_new : fused_engine_new)(plan, n_registers,
-                                                                                cache_dir, error);
+    g_autoptr(Engine) engine = plan->engine == ENGINE_GMP ? gmp_engine_new(plan)
+                               : plan->engine == ENGINE_CLFFT
+                                   ? clfft_engine_new(plan, cache_dir, error)
+                                   : fused_engine_new(plan, cache_dir, error);
+    return engine && engine_reserve(engine, n_registers, error) ? g_steal_pointer(&engine) : NULL;
+}
+
+bool engine_reserve(Engine *engine, unsigned n_registers, GError **error)
+{
+    g_assert(n_registers <= ENGINE_MAX_REGISTERS);
+    bool done = plan_check_memory(&engine->plan, n_registers, error);
+    while (done && engine->n_registers < n_registers)
+        done = engine->ops->add_register(engine, error);
+    return done;
 }
 
 void engine_free(Engine *engine)
@@ -19,11 +28,11 @@ void engine_free(Engine *engine)
 
 bool engine_write(Engine *engine, unsigned reg, mpz_srcptr value, uint32_t shift, GError **error)
 {
-    g_assert(reg < engine->n_registers && shift < engine->p);
+    g_assert(reg < engine->n_registers && shift < engine->plan.p);
     g_auto(Number) stored;
     mpz_init(stored);
     if (shift)
-        mersenne_rotate(stored, value, shift, engine->p);
+        mersenne_rotate(stored, value, shift, engine->plan.p);
     engine->shifts[reg] = shift;
     return engine->ops->write(engine, reg, shift ? stored : value, error);
 }
@@ -33,7 +42,7 @@ bool engine_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error)
     g_assert(reg < engine->n_registers);
     if (!engine->ops->read(engine, reg, value, error))
         return false;
-    mersenne_rotate(value, value, engine->p - engine->shifts[reg], engine->p);
+    mersenne_rotate(value, value, engine->plan.p - engine->shifts[reg], engine->plan.p);
     return true;
 }
 
@@ -52,8 +61,8 @@ bool engine_copy(Engine *engine, unsigned to, unsigned from, GError **error)
 bool engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GError **error)
 {
     g_assert(reg < engine->n_registers && ABS(addend) <= 2);
-    const uint32_t bit = mersenne_shift_after(engine->shifts[reg], 1, engine->p);
-    engine->shifts[reg] = mersenne_shift_after(engine->shifts[reg], count, engine->p);
+    const uint32_t bit = mersenne_shift_after(engine->shifts[reg], 1, engine->plan.p);
+    engine->shifts[reg] = mersenne_shift_after(engine->shifts[reg], count, engine->plan.p);
     return count == 0 || engine->ops->square(engine, reg, addend, bit, count, error);
 }
 
@@ -64,8 +73,8 @@ bool engine_chain(Engine *engine, unsigned reg, unsigned factor, const ProductKi
     const uint64_t factor_shift = engine->shifts[factor];
     uint32_t *shift = &engine->shifts[reg];
     for (uint32_t i = 0; i < count; i++)
-        *shift =
-            (uint32_t)((*shift + (steps[i] == PRODUCT_SQUARE ? *shift : factor_shift)) % engine->p);
+        *shift = (uint32_t)((*shift + (steps[i] == PRODUCT_SQUARE ? *shift : factor_shift)) %
+                            engine->plan.p);
     return engine->ops->chain(engine, reg, factor, steps, count, error);
 }
 

@@ -20,6 +20,9 @@ Engine *engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
+/* Adds registers until there are so many. */
+bool engine_reserve(Engine *engine, unsigned n_registers, GError **error);
+
 /* Needs a reduced value and shift < p. */
 bool engine_write(Engine *engine, unsigned reg, mpz_srcptr value, uint32_t shift, GError **error);
 bool engine_read(Engine *engine, unsigned reg, mpz_ptr value, GError **error);

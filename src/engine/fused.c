@@ -258,8 +258,7 @@ static void make_kernels(FusedEngine *engine)
         build_many(engine, SQUARE);
 }
 
-Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir,
-                         GError **error)
+Engine *fused_engine_new(const Plan *plan, const char *cache_dir, GError **error)
 {
     static const TransformOps ops = {fused_square, fused_chain, NULL, 3};
     FusedEngine *engine = g_new0(FusedEngine, 1);
@@ -267,7 +266,7 @@ Engine *fused_engine_new(const Plan *plan, unsigned n_registers, const char *cac
     const uint32_t tiles = shape_column_tiles(&plan->shape);
     transform_init(&engine->base, &ops, plan,
                    (RunLayout){plan->shape.columns.radices[0], tiles, tiles},
-                   tables_gain(&plan->shape), n_registers, cache_dir);
+                   tables_gain(&plan->shape), cache_dir);
     make_buffers(engine);
     make_kernels(engine);
     return transform_ready(&engine->base, error);

@@ -18,6 +18,12 @@ static void gmp_free(Engine *engine)
     g_free(engine);
 }
 
+static bool gmp_add_register(Engine *engine, GError **error G_GNUC_UNUSED)
+{
+    mpz_init(value_of(engine, engine->n_registers++));
+    return true;
+}
+
 static bool gmp_write(Engine *engine, unsigned reg, mpz_srcptr value, GError **error G_GNUC_UNUSED)
 {
     mpz_set(value_of(engine, reg), value);
@@ -39,8 +45,8 @@ static bool gmp_square(Engine *engine, unsigned reg, int addend, uint32_t bit, u
                        GError **error G_GNUC_UNUSED)
 {
     for (uint32_t i = 0; i < count; i++) {
-        mersenne_square_add(value_of(engine, reg), addend, bit, engine->p);
-        bit = mersenne_shift_after(bit, 1, engine->p);
+        mersenne_square_add(value_of(engine, reg), addend, bit, engine->plan.p);
+        bit = mersenne_shift_after(bit, 1, engine->plan.p);
     }
     return true;
 }
@@ -53,17 +59,16 @@ static bool gmp_chain(Engine *engine, unsigned reg, unsigned factor, const Produ
     mpz_init_set(kept, value_of(engine, factor));
     for (uint32_t i = 0; i < count; i++) {
         mpz_mul(value, value, steps[i] == PRODUCT_SQUARE ? value : kept);
-        mersenne_reduce(value, engine->p);
+        mersenne_reduce(value, engine->plan.p);
     }
     return true;
 }
 
-Engine *gmp_engine_new(const Plan *plan, unsigned n_registers)
+Engine *gmp_engine_new(const Plan *plan)
 {
-    static const EngineOps ops = {gmp_free, gmp_write, gmp_read, gmp_copy, gmp_square, gmp_chain};
+    static const EngineOps ops = {gmp_free, gmp_add_register, gmp_write, gmp_read,
+                                  gmp_copy, gmp_square,       gmp_chain};
     GmpEngine *engine = g_new(GmpEngine, 1);
-    engine->base = (Engine){.ops = &ops, .p = plan->p, .n_registers = n_registers};
-    for (unsigned reg = 0; reg < n_registers; reg++)
-        mpz_init(engine->registers[reg]);
+    engine->base = (Engine){.ops = &ops, .plan = *plan};
     return &engine->base;
 }

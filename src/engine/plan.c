@@ -135,7 +135,7 @@ bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error)
         if (!check_fit(plan, device, plan->limits.memory_bytes, "of device memory", error) ||
             !check_fit(plan, buffer, plan->limits.buffer_bytes, "in one device buffer", error))
             return false;
-        host += 4 * words + (plan->limits.is_cpu ? device : 0);
+        host += plan->limits.is_cpu ? device : 0;
     }
     return check_fit(plan, host, host_memory_bytes(), "of host memory", error);
 }

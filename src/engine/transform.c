@@ -43,6 +43,15 @@ static void transform_free(Engine *engine)
     g_free(transform);
 }
 
+static bool transform_add_register(Engine *engine, GError **error)
+{
+    Transform *transform = (Transform *)engine;
+    transform->registers[engine->n_registers++] =
+        (Register){gpu_buffer_new(transform->gpu, word_bytes(transform), NULL),
+                   gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL), 0};
+    return gpu_finish(transform->gpu, error);
+}
+
 static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GError **error)
 {
     Transform *transform = (Transform *)engine;
@@ -75,7 +84,7 @@ static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError *
     if (monitor_checksum(limbs, count) != source.checksum)
         return fail(error, LLCL_ERROR_CORRUPT, "data changed in device memory or on its way");
     packed_finish(value, limbs, transform->layout);
-    mersenne_reduce(value, engine->p);
+    mersenne_reduce(value, engine->plan.p);
     return true;
 }
 
@@ -108,11 +117,12 @@ static bool transform_chain(Engine *engine, unsigned reg, unsigned factor, const
 }
 
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
-                    long double gain, unsigned n_registers, const char *cache_dir)
+                    long double gain, const char *cache_dir)
 {
-    static const EngineOps engine_ops = {transform_free, transform_write,  transform_read,
-                                         transform_copy, transform_square, transform_chain};
-    transform->base = (Engine){.ops = &engine_ops, .p = plan->p, .n_registers = n_registers};
+    static const EngineOps engine_ops = {transform_free, transform_add_register, transform_write,
+                                         transform_read, transform_copy,         transform_square,
+                                         transform_chain};
+    transform->base = (Engine){.ops = &engine_ops, .plan = *plan};
     transform->ops = ops;
     transform->gpu = gpu_open(plan->device, cache_dir);
     transform->layout = weights_choose_layout(plan->p, plan->length);
@@ -132,10 +142,6 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
     monitor_init(&transform->monitor, transform->gpu);
     transform->weights =
         monitor_add_table(&transform->monitor, weights_table(transform->layout, runs, gain));
-    for (unsigned reg = 0; reg < n_registers; reg++)
-        transform->registers[reg] =
-            (Register){gpu_buffer_new(transform->gpu, word_bytes(transform), NULL),
-                       gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL), 0};
     g_autofree char *piece = g_strdup_printf(" -DPIECE_BITS=%uu", PIECE_BITS);
     GpuKernelSpec spec = {"unpack", transfer_source, piece, transform->threads, 0};
     transform->unpack = transform_kernel(transform, spec);
@@ -145,7 +151,6 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
 
 Engine *transform_ready(Transform *transform, GError **error)
 {
-    transform->base.device_bytes = gpu_allocated_bytes(transform->gpu);
     if (gpu_finish(transform->gpu, error))
         return &transform->base;
     transform_free(&transform->base);

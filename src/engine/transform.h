@@ -45,7 +45,7 @@ struct Transform {
 /* Starts a zeroed, g_malloc'ed engine. Pass it to transform_ready when its own part is set up.
  * `gain` is as for weights_table, but leaves out Transform.scale. */
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
-                    long double gain, unsigned n_registers, const char *cache_dir);
+                    long double gain, const char *cache_dir);
 
 /* Returns the engine, or frees it and reports what failed on the way. */
 Engine *transform_ready(Transform *transform, GError **error);

@@ -121,7 +121,7 @@ static void sleep_until(Gpu *gpu, cl_event event, int64_t least_nap_us)
                 NULL) &&
            state > CL_COMPLETE)
         g_usleep(
-            (gulong)MAX(least_nap_us, CLAMP((g_get_monotonic_time() - start_us) / 4, 20, 1000)));
+            (gulong)MAX(least_nap_us, CLAMP((g_get_monotonic_time() - start_us) / 16, 20, 1000)));
     gpu_check(gpu, MIN(state, CL_COMPLETE), "queued work");
 }
 

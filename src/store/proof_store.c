@@ -128,6 +128,7 @@ Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError *
 {
     g_autofree char *path = path_of(store, "%010u.residue", iteration);
     g_autoptr(Checkpoint) state = checkpoint_read(path, store.p, error);
+    file_uncache(path); /* Otherwise that takes its time when the points are deleted. */
     if (!state || state->iteration == iteration)
         return g_steal_pointer(&state);
     fail(error, LLCL_ERROR_DAMAGED, "%s is for iteration %u", path, state->iteration);
@@ -144,7 +145,10 @@ void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
     g_autoptr(Checkpoint) record =
         checkpoint_new(&(Checkpoint){.p = store.p, .task.kind = TEST_PRP});
     mpz_set(record->residue, middle);
-    checkpoint_write(record, path, NULL);
+    /* Not synced: one that a crash damages is built again. */
+    g_autoptr(GBytes) bytes = checkpoint_encode(record);
+    g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
+                             G_FILE_SET_CONTENTS_NONE, 0666, NULL);
 }
 
 bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle)
