@@ -131,8 +131,9 @@ INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Moni
     if (how.route == FROM_REGISTER) {
         copy_twiddles(tile, COLUMNS);
         share_twiddles(tile, COLUMNS);
-    } else
+    } else {
         enter_tile(tile, window, COLUMNS, monitor);
+    }
     for (uint round = 0, a; round < rounds(COLUMNS, 0); round += BATCH) {
         Runs runs[BATCH];
         if (round > 0)

@@ -106,8 +106,7 @@ INLINE void warm_later_tile(Window window, int pass)
         warm_points(window.matrix.low + matrix_index(row, 2 * first), 4 * BAND);
 }
 
-/* From the matrix up to the core. Twiddles are asked for first, so as not to queue behind points.
- */
+/* From the matrix up to the core. Twiddles go first, so as not to queue behind the points. */
 INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
 {
     const int s = EDGE(pass);
@@ -118,7 +117,6 @@ INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
     if (find_job(pass, s, 0, &first_job))
         request_points(u, RADIX(pass, s), window.matrix, edge_job(window, pass, first_job).index,
                        edge_step(pass));
-
     if (RESIDENT)
         group_sync();
     else
