@@ -16,8 +16,7 @@ typedef struct {
     unsigned failures; /* Of the job since it last got further, weighted by kind. */
     unsigned strikes;  /* Jobs in a row that the device has failed. */
     bool is_retired;
-    uint32_t passed_over; /* At its last look for work, the first exponent that another llcl had; or
-                             0. */
+    uint32_t passed_over;  /* The first exponent that another llcl had when it last looked, or 0. */
     GHashTable *set_aside; /* From a job's line to when this worker may try it again. */
 } Slot;
 

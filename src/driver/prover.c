@@ -105,7 +105,7 @@ unsigned prover_make_room(const TestOptions *options, unsigned power)
 typedef struct {
     ProofStore store;
     const Proof *proof;
-    ProofRecord record;
+    ProofRecord *record;
 } Delivery;
 
 /* Returns a GError, or NULL. */
@@ -119,8 +119,8 @@ static void *store_proof(void *data)
     g_autoptr(GBytes) bytes =
         g_string_free_to_bytes(g_string_append_len(g_string_new(header), residues, (gssize)size));
     g_autofree char *md5 = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes);
-    g_strlcpy(delivery->record.md5, md5, sizeof delivery->record.md5);
-    delivery->record.power = proof->power;
+    g_strlcpy(delivery->record->md5, md5, sizeof delivery->record->md5);
+    delivery->record->power = proof->power;
     GError *failure = NULL;
     proof_store_put_proof(delivery->store, proof->power, bytes, &failure);
     return failure;
@@ -130,14 +130,15 @@ static bool verify_and_store(ProofRecord *record, const TestOptions *options, co
                              Calculator *calculator, GError **error)
 {
     test_notice(options, "verifying the proof");
-    Delivery delivery = {store_of(options), proof, {0}};
+    Delivery delivery = {store_of(options), proof, record};
     GThread *thread = g_thread_new("proof file", store_proof, &delivery);
     g_auto(Number) last;
     mpz_init(last);
     const bool is_valid = proof_verify(proof, calculator, last, error);
     g_autoptr(GError) failure = g_thread_join(thread);
-    *record = delivery.record;
-    return is_valid && (!failure || fail(error, (LlclError)failure->code, "%s", failure->message));
+    if (is_valid && failure)
+        g_propagate_error(error, g_error_copy(failure));
+    return is_valid && !failure;
 }
 
 static bool try_to_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,

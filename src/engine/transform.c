@@ -39,7 +39,6 @@ static void transform_free(Engine *engine)
     monitor_clear(&transform->monitor);
     gpu_close(transform->gpu);
     g_string_free(transform->options, true);
-
     g_free(transform);
 }
 

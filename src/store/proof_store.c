@@ -138,17 +138,15 @@ Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError *
 void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
 {
     g_autofree char *path = path_of(store, "middle-%u.residue", level);
-    if (!middle) {
-        unlink(path);
+    unlink(path);
+    if (!middle)
         return;
-    }
     g_autoptr(Checkpoint) record =
         checkpoint_new(&(Checkpoint){.p = store.p, .task.kind = TEST_PRP});
     mpz_set(record->residue, middle);
     /* Not synced: one that a crash damages is built again. */
     g_autoptr(GBytes) bytes = checkpoint_encode(record);
-    g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
-                             G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    file_append(path, bytes, false, NULL);
 }
 
 bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle)
