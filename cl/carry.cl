@@ -15,13 +15,15 @@
  * Word n starts at bit n * exponent / WORDS, rounded up. Kernels keep the fraction of that position
  * in 32 bits, offset so that the bits of a word are what overflows when a word's width is added. */
 typedef struct {
-    Weight weight[MAX_RUNS][4];  /* From a work-item's first word to word j of its run i. */
-    uint run_fraction[MAX_RUNS]; /* Likewise to its run i, with the offset. */
+    uint run_fraction[MAX_RUNS]; /* From a work-item's first word to its run i, with the offset. */
     ulong run_width;             /* The fraction of a run's width, in 64 bits. */
     ulong word_width;            /* With 32 bits of fraction. */
     uint exponent;
-    uint value_limit; /* Below this peak, carries fit 32 bits and values keep a fraction. */
+    uint value_limit; /* Below this peak, carries fit their type and values keep a fraction. */
     ulong padding;
+#if !PRIMES
+    Weight weight[MAX_RUNS][4]; /* From a work-item's first word to word j of its run i. */
+#endif
 } Steps;
 
 /* A term of factor * 2^bit, where bit * WORDS = word * exponent + remainder. */
@@ -33,24 +35,27 @@ typedef struct {
 typedef struct {
     uint run, fraction; /* Of its first run. */
     uint tile, row;     /* Where that is stored. */
-    Weight weight;
+    OwnerWeight weight;
 } Owner;
 
 typedef struct {
     int digit[RUNS][4];
-    int carry[RUNS];
-    long value[RUNS][4]; /* The words as they left the transform, or as they enter it. */
+    Carry carry[RUNS];    /* Going out, or coming in, or what is left of that for word RIPPLE. */
+    Value value[RUNS][4]; /* The words as they left the transform. */
 } Runs;
 
-/* The work-item whose first run is coarse * FINE_WEIGHTS + fine. Where there are several tiles,
- * FINE_WEIGHTS is their number. */
-INLINE Owner find_owner(uint coarse, uint fine, global const Weight *restrict weights,
-                        const Steps *steps)
+/* The same words as points, two to a run. */
+typedef struct {
+    Point at[2][LANES][RUNS];
+} Lines;
+
+/* The work-item whose first run is coarse * FINE_WEIGHTS + fine, yet without its weight. Where there
+ * are several tiles, FINE_WEIGHTS is their number. */
+INLINE Owner find_owner(uint coarse, uint fine, const Steps *steps)
 {
     const uint run = coarse * FINE_WEIGHTS + fine;
     return (Owner){run, run * steps->run_width >> 32, TILES > 1 ? fine : 0,
-                   TILES > 1 ? coarse : run,
-                   weight_product(weights[fine], weights[FINE_WEIGHTS + coarse])};
+                   TILES > 1 ? coarse : run};
 }
 
 INLINE uint first_slot(Owner owner)
@@ -59,11 +64,16 @@ INLINE uint first_slot(Owner owner)
 }
 
 /* Where the carry goes that leaves run i. */
-INLINE global int *carry_slot(global int *carries, Owner owner, int i)
+INLINE global Carry *carry_slot(global Carry *carries, Owner owner, int i)
 {
     const uint first = owner.tile < TILES - 1 ? first_slot(owner) + HEIGHT : owner.row + 1;
     const bool is_last = i == RUNS - 1 && owner.run == OWNERS - 1;
     return is_last ? carries : carries + first + i * (HEIGHT / RUNS);
+}
+
+INLINE uint folded_carry(Carry carry)
+{
+    return (uint)carry + (sizeof carry > 4 ? 3 * (uint)((long)carry >> 32) : 0);
 }
 
 /* In the ledger, digits and carries count as odd multiples that depend on whose runs they join. */
@@ -71,7 +81,7 @@ INLINE uint carry_checksum(const Runs *runs, Owner owner, bool outgoing)
 {
     uint sum = 0;
     UNROLLED (i, RUNS, RUNS)
-        sum += runs->carry[i];
+        sum += folded_carry(runs->carry[i]);
     const uint receiver = !outgoing ? owner.run : owner.run < OWNERS - 1 ? owner.run + 1 : 0;
     return (2 * receiver + 1) * sum;
 }
@@ -85,22 +95,34 @@ INLINE uint digit_checksum(const Runs *runs, Owner owner)
     return (2 * owner.run + 1) * sum;
 }
 
-INLINE void word_sizes(uint *bits, Owner owner, const Steps *steps, int i)
+/* Where the words of a run lie. */
+typedef struct {
+    uint bits[4], fraction[4];
+} Places;
+
+INLINE Places find_places(Owner owner, const Steps *steps, int i)
 {
+    Places places;
     uint fraction = owner.fraction + steps->run_fraction[i];
     UNROLLED (j, 4, 4) {
         const ulong end = fraction + steps->word_width;
-        bits[j] = end >> 32;
+        places.fraction[j] = fraction;
+        places.bits[j] = end >> 32;
         fraction = end;
     }
+    return places;
 }
 
-/* Returns c, where v = *digit + c * 2^bits and the digit is centred on zero. Centred digits mostly
- * cancel in the convolution, so its sums grow as sqrt(WORDS) and each word holds more bits. */
-INLINE int split_digit(long v, uint bits, int *digit)
+/* Phases fall as fractions rise. Those are 2^32 / WORDS apart, and a few units off. */
+INLINE WordWeight word_weight(Owner owner, const Steps *steps, int i, int j, bool inverse)
 {
-    *digit = sign_extend((int)v, bits);
-    return shift_down(v, bits) + ((uint)*digit >> 31);
+#if PRIMES
+    const uint first = owner.fraction + steps->run_fraction[0] + (1u << 30) / WORDS;
+    return folded_weight(owner.weight, 4 * i + j, find_places(owner, steps, i).fraction[j] > first,
+                         inverse);
+#else
+    return stepped_weight(owner.weight, steps->weight[i][j], inverse);
+#endif
 }
 
 /* The same addend one squaring later, when its bit has doubled modulo the exponent. */
@@ -112,62 +134,71 @@ INLINE Addend next_addend(Addend addend, uint exponent)
                     2 * addend.remainder - (over ? exponent : 0), addend.factor};
 }
 
-/* Rounds run i from low[i] and high[i], and leaves the carries that go out. */
-INLINE void round_runs(Runs *runs, const Point *low, const Point *high, Owner owner,
-                       const Steps *steps, Monitor *monitor)
+/* Leaves the carries that go out. */
+INLINE void round_runs(Runs *runs, const Lines *lines, Owner owner, const Steps *steps,
+                       Monitor *monitor)
 {
     Peaks peaks = {0, 0};
     UNROLLED (i, RUNS, RUNS) {
-        const double x[4] = {low[i].x, low[i].y, high[i].x, high[i].y};
-        uint bits[4];
-        word_sizes(bits, owner, steps, i);
-        int carry = 0;
+        const Places places = find_places(owner, steps, i);
+        Carry carry = 0;
         UNROLLED (j, 4, 4) {
-            runs->value[i][j] = unweigh(x[j], owner.weight, steps->weight[i][j], &peaks);
-            carry = split_digit(runs->value[i][j] + carry, bits[j], &runs->digit[i][j]);
+            const Word x = get_word(&lines->at[j / 2][0][i], RUNS, j % 2);
+            runs->value[i][j] = unweigh(x, word_weight(owner, steps, i, j, true), &peaks);
+            carry = split_value(runs->value[i][j], carry, places.bits[j], &runs->digit[i][j]);
         }
         runs->carry[i] = carry;
     }
     monitor_peaks(monitor, peaks, steps->value_limit);
 }
 
-INLINE void add_to_runs(Runs *runs, Owner owner, Addend addend)
+/* Words with wide carries may fill their digits, so there the sum is carried through its run. */
+#define ADDEND_CARRIES (sizeof(Carry) > 4)
+
+INLINE void add_to_runs(Runs *runs, Owner owner, const Steps *steps, Addend addend)
 {
     if (addend.word / 4 % OWNERS != owner.run)
         return;
-    const int amount = addend.factor * (1 << addend.remainder / WORDS);
-    UNROLLED (i, RUNS, RUNS)
-        UNROLLED (j, 4, 4)
-            runs->digit[i][j] += addend.word == 4 * (owner.run + i * OWNERS) + j ? amount : 0;
+    const Carry amount = addend.factor * ((Carry)1 << addend.remainder / WORDS);
+    UNROLLED (i, RUNS, RUNS) {
+        const uint first = 4 * (owner.run + i * OWNERS);
+        if (!ADDEND_CARRIES) {
+            UNROLLED (j, 4, 4)
+                runs->digit[i][j] += addend.word == first + j ? amount : 0;
+        } else if (addend.word / 4 == first / 4) {
+            Carry carry = 0;
+            UNROLLED (j, 4, 4)
+                carry = split_digit(carry + runs->digit[i][j] + (addend.word % 4 == j ? amount : 0),
+                                    find_places(owner, steps, i).bits[j], &runs->digit[i][j]);
+            runs->carry[i] += carry;
+        }
+    }
 }
 
 /* After RIPPLE words, what is left of a carry that came in is small beside a digit. */
 INLINE void absorb_carries(Runs *runs, Owner owner, const Steps *steps)
 {
-    UNROLLED (i, RUNS, RUNS) {
-        int *digit = runs->digit[i];
-        uint bits[4];
-        word_sizes(bits, owner, steps, i);
-        digit[0] += runs->carry[i];
+    UNROLLED (i, RUNS, RUNS)
         UNROLLED (j, RIPPLE, 3)
-            digit[j + 1] += split_digit(digit[j], bits[j], digit + j);
-    }
+            runs->carry[i] = split_digit(runs->digit[i][j] + runs->carry[i],
+                                         find_places(owner, steps, i).bits[j], &runs->digit[i][j]);
 }
 
-/* Makes a point of words j and j + 1 of each run. */
-INLINE void weigh_runs(Runs *runs, Point *points, int j, Owner owner, const Steps *steps)
+/* Makes a point of the first two words of each run, or for line 1 the last two. */
+INLINE void weigh_runs(const Runs *runs, Lines *lines, int line, Owner owner, const Steps *steps)
 {
     UNROLLED (i, RUNS, RUNS) {
-        double x[2];
+        Word x[2];
         UNROLLED (k, 2, 2) {
-            runs->value[i][j + k] = runs->digit[i][j + k];
-            x[k] = weigh(runs->digit[i][j + k], owner.weight, steps->weight[i][j + k]);
+            const int j = 2 * line + k;
+            x[k] = weigh(runs->digit[i][j], j == RIPPLE, runs->carry[i],
+                         word_weight(owner, steps, i, j, false));
         }
-        points[i] = (Point)(x[0], x[1]);
+        set_words(&lines->at[line][0][i], RUNS, x[0], x[1]);
     }
 }
 
-INLINE void load_runs(Runs *runs, global const int4 *digits, global const int *carries, Owner owner,
+INLINE void load_runs(Runs *runs, global const int4 *digits, global const Carry *carries, Owner owner,
                       Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS) {
@@ -180,7 +211,7 @@ INLINE void load_runs(Runs *runs, global const int4 *digits, global const int *c
     monitor->ledger -= digit_checksum(runs, owner) + carry_checksum(runs, owner, false);
 }
 
-INLINE void store_runs(const Runs *runs, global int4 *digits, global int *carries, Owner owner,
+INLINE void store_runs(const Runs *runs, global int4 *digits, global Carry *carries, Owner owner,
                        Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS) {

@@ -34,6 +34,13 @@ INLINE void add_weighted_sum(global uint *sums, uint which, const long *values, 
     atomic_add(slot + SUM_SLOTS, sum >> 16);
 }
 
+INLINE Owner run_owner(uint run, global const Weight *weights, const Steps *steps)
+{
+    Owner owner = find_owner(run / FINE_WEIGHTS, run % FINE_WEIGHTS, steps);
+    owner.weight = owner_weight(0, weights, run / FINE_WEIGHTS, run % FINE_WEIGHTS);
+    return owner;
+}
+
 #ifdef KERNEL_weigh_words
 KERNEL void weigh_words(global Point *data, global const int4 *digits, global const int *carries,
                         global const Weight *restrict weights, const Steps steps, global uint *sums,
@@ -43,16 +50,19 @@ KERNEL void weigh_words(global Point *data, global const int4 *digits, global co
     if (run >= ALL_RUNS)
         return;
     Monitor monitor = monitor_start(status);
-    const Owner owner = find_owner(run / FINE_WEIGHTS, run % FINE_WEIGHTS, weights, &steps);
+    const Owner owner = run_owner(run, weights, &steps);
     Runs runs;
-    Point low, high;
+    Lines lines;
     load_runs(&runs, digits, carries, owner, &monitor);
     absorb_carries(&runs, owner, &steps);
-    weigh_runs(&runs, &low, 0, owner, &steps);
-    weigh_runs(&runs, &high, 2, owner, &steps);
-    data[2 * run] = low;
-    data[2 * run + 1] = high;
-    add_weighted_sum(sums, which, runs.value[0], run, &steps);
+    UNROLLED (line, 2, 2) {
+        weigh_runs(&runs, &lines, line, owner, &steps);
+        data[2 * run + line] = lines.at[line][0][0];
+    }
+    long words[4];
+    UNROLLED (j, 4, 4)
+        words[j] = runs.digit[0][j] + (j == RIPPLE ? runs.carry[0] : 0);
+    add_weighted_sum(sums, which, words, run, &steps);
     monitor_finish(&monitor);
 }
 #endif
@@ -68,11 +78,11 @@ KERNEL void multiply_spectra(global Point *data, global const Point *other,
         return;
     monitor_start(status);
     const Point root =
-        mul_near_one(roots[FINE_WEIGHTS + f / FINE_WEIGHTS], roots[f % FINE_WEIGHTS]);
-    Point a = data[f], b = conjugate(data[mirror]);
-    multiply_pair(&a, &b, other[f], conjugate(other[mirror]), pair_factor(root, 0));
-    data[mirror] = scaled(conjugate(b), SCALE);
-    data[f] = scaled(a, SCALE);
+        real_mul_near_one(roots[FINE_WEIGHTS + f / FINE_WEIGHTS], roots[f % FINE_WEIGHTS]);
+    Point a = data[f], b = real_conjugate(data[mirror]);
+    real_multiply_pair(&a, &b, other[f], real_conjugate(other[mirror]), real_pair_factor(root, 0));
+    data[mirror] = real_conjugate(b) * SCALE;
+    data[f] = a * SCALE;
 }
 #endif
 
@@ -85,11 +95,11 @@ KERNEL void round_words(global const Point *data, global int4 *digits, global in
     if (run >= ALL_RUNS)
         return;
     Monitor monitor = monitor_start(status);
-    const Owner owner = find_owner(run / FINE_WEIGHTS, run % FINE_WEIGHTS, weights, &steps);
-    const Point low = data[2 * run], high = data[2 * run + 1];
+    const Owner owner = run_owner(run, weights, &steps);
+    const Lines lines = {{{{data[2 * run]}}, {{data[2 * run + 1]}}}};
     Runs runs;
-    round_runs(&runs, &low, &high, owner, &steps, &monitor);
-    add_to_runs(&runs, owner, addend);
+    round_runs(&runs, &lines, owner, &steps, &monitor);
+    add_to_runs(&runs, owner, &steps, addend);
     store_runs(&runs, digits, carries, owner, &monitor);
     add_weighted_sum(sums, SUM_PRODUCT, runs.value[0], run, &steps);
     monitor_finish(&monitor);

@@ -6,7 +6,7 @@
 #define LEDGER_SLOTS 1024
 
 typedef struct {
-    uint roundoff; /* The high word of the largest. */
+    uint roundoff; /* The high word of the largest, as a double. */
     uint faults;
     uint launches;
     uint ledger[LEDGER_SLOTS]; /* Only the sum matters; slots keep work-items apart. */
@@ -32,6 +32,7 @@ INLINE Monitor monitor_start(global Status *status)
 
 INLINE void monitor_peaks(Monitor *monitor, Peaks peaks, uint value_limit)
 {
+    peaks = (Peaks){double_word(peaks.roundoff), double_word(peaks.value)};
     if (peaks.roundoff > monitor->known_roundoff) {
         monitor->known_roundoff = peaks.roundoff;
         atomic_max(&monitor->status->roundoff, peaks.roundoff);

@@ -1,6 +1,8 @@
 /* Small helpers that hide the vendor: the only home of inline PTX and vendor conditionals.
  * PTX is the NVIDIA compute capability times ten, or 0 for plain OpenCL C 1.2. */
+#if REAL_BITS == 64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 /* Every fused multiply-add is spelled out, so round-off is the same on every device. */
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -11,6 +13,11 @@
 #define UNROLLED(i, count, most) _Pragma("unroll") for (int i = 0; i < (most); i++) if (i < (count))
 
 #define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
+
+#define mul_wide(a, b) ((long)(a) * (b))
+
+/* The unit in which points are stored and moved. */
+typedef ulong Cell;
 
 #if PTX
 
@@ -45,63 +52,91 @@ INLINE uint item_id(void)
 #define SPARED POLICY("L2::evict_unchanged.b64 policy,1.0")
 #define LASTING POLICY("L2::evict_last.b64 policy,1.0")
 
-/* Other groups of the same launch see these. Each half of a point is atomic by itself. */
-INLINE double2 load_point(global const double2 *from)
-{
-    double x, y;
-    __asm__ volatile(PASSING "ld.relaxed.gpu.global.L1::no_allocate" HINT
-                             ".v2.f64 {%0,%1},[%2]" END_HINT
-                     : "=d"(x), "=d"(y)
-                     : "l"(from));
-    return (double2)(x, y);
-}
+/* Other groups of the same launch see these. Each cell is atomic by itself. */
+#define LOAD_CELLS PASSING "ld.relaxed.gpu.global.L1::no_allocate" HINT
+#define STORE_CELLS "st.relaxed.gpu.global.L1::no_allocate" HINT
 
-#define STORE_POINT(policy, to, v)                                                                 \
-    __asm__ volatile(policy "st.relaxed.gpu.global.L1::no_allocate" HINT                           \
-                            ".v2.f64 [%0],{%1,%2}" END_HINT ::"l"(to),                             \
-                     "d"((v).x), "d"((v).y))
-
-INLINE void store_point(global double2 *to, double2 v, bool spared)
+INLINE Cell load_cell(global const Cell *from)
 {
-    if (spared)
-        STORE_POINT(SPARED, to, v);
-    else
-        STORE_POINT(PASSING, to, v);
-}
-
-INLINE int load_live_int(global const int *from)
-{
-    int v;
-    __asm__ volatile(LASTING "ld.relaxed.gpu.global" HINT ".s32 %0,[%1]" END_HINT
-                     : "=r"(v)
-                     : "l"(from));
+    Cell v;
+    __asm__ volatile(LOAD_CELLS ".b64 %0,[%1]" END_HINT : "=l"(v) : "l"(from));
     return v;
 }
 
-INLINE void store_live_int(global int *to, int v)
+INLINE ulong2 load_two_cells(global const Cell *from)
 {
-    __asm__ volatile(LASTING "st.relaxed.gpu.global" HINT ".s32 [%0],%1" END_HINT ::"l"(to),
-                     "r"(v));
+    Cell x, y;
+    __asm__ volatile(LOAD_CELLS ".v2.b64 {%0,%1},[%2]" END_HINT : "=l"(x), "=l"(y) : "l"(from));
+    return (ulong2)(x, y);
 }
 
-INLINE int swap_live_int(global int *to, int v)
+#define STORE_ONE(policy, to, v)                                                                   \
+    __asm__ volatile(policy STORE_CELLS ".b64 [%0],%1" END_HINT ::"l"(to), "l"(v))
+#define STORE_TWO(policy, to, v)                                                                   \
+    __asm__ volatile(policy STORE_CELLS ".v2.b64 [%0],{%1,%2}" END_HINT ::"l"(to), "l"((v).x),     \
+                     "l"((v).y))
+
+INLINE void store_cell(global Cell *to, Cell v, bool spared)
 {
-    int old;
-    __asm__ volatile(LASTING "atom.relaxed.gpu.global.exch" HINT ".b32 %0,[%1],%2" END_HINT
-                     : "=r"(old)
-                     : "l"(to), "r"(v));
-    return old;
+    if (spared)
+        STORE_ONE(SPARED, to, v);
+    else
+        STORE_ONE(PASSING, to, v);
 }
+
+INLINE void store_two_cells(global Cell *to, ulong2 v, bool spared)
+{
+    if (spared)
+        STORE_TWO(SPARED, to, v);
+    else
+        STORE_TWO(PASSING, to, v);
+}
+
+/* For integers through which running groups talk to each other. */
+#define LIVE_ACCESS(type, bits, reg)                                                               \
+    INLINE type load_live_##type(global const type *from)                                          \
+    {                                                                                              \
+        type v;                                                                                    \
+        __asm__ volatile(LASTING "ld.relaxed.gpu.global" HINT bits " %0,[%1]" END_HINT             \
+                         : "=" reg(v)                                                              \
+                         : "l"(from));                                                             \
+        return v;                                                                                  \
+    }                                                                                              \
+    INLINE void store_live_##type(global type *to, type v)                                         \
+    {                                                                                              \
+        __asm__ volatile(LASTING "st.relaxed.gpu.global" HINT bits " [%0],%1" END_HINT ::"l"(to),  \
+                         reg(v));                                                                  \
+    }                                                                                              \
+    INLINE type swap_live_##type(global type *to, type v)                                          \
+    {                                                                                              \
+        type old;                                                                                  \
+        __asm__ volatile(LASTING "atom.relaxed.gpu.global.exch" HINT bits " %0,[%1],%2" END_HINT   \
+                         : "=" reg(old)                                                            \
+                         : "l"(to), reg(v));                                                       \
+        return old;                                                                                \
+    }
+
+LIVE_ACCESS(int, ".b32", "r")
+LIVE_ACCESS(long, ".b64", "l")
 
 /* Returns v, in a way that keeps the compiler from computing with it ahead of a branch. */
-INLINE double2 pinned(double2 v)
+INLINE Cell pinned(Cell v)
 {
-    double x = v.x, y = v.y;
-    __asm__ volatile("" : "+d"(x), "+d"(y));
-    return (double2)(x, y);
+    __asm__ volatile("" : "+l"(v));
+    return v;
 }
 
-/* The low `bits` bits of v as a signed number, for 1 <= bits <= 31. */
+/* a * b + c. Written as one instruction, it would become a product and two additions. */
+INLINE long mad_wide(int a, int b, long c)
+{
+    __asm__("{.reg .b32 l,h; mov.b64 {l,h},%0; mad.lo.cc.s32 l,%1,%2,l; madc.hi.s32 h,%1,%2,h;"
+            "mov.b64 %0,{l,h};}"
+            : "+l"(c)
+            : "r"(a), "r"(b));
+    return c;
+}
+
+/* The low `bits` bits of v as a signed number, for 1 <= bits <= 32. */
 INLINE int sign_extend(int v, uint bits)
 {
     int low;
@@ -119,15 +154,6 @@ INLINE uint shift_down(long v, uint bits)
     return result;
 }
 
-/* A positive x scaled into [2^exponent, 2^(exponent + 1)). */
-INLINE double with_exponent(double x, int exponent)
-{
-    __asm__("{.reg .b32 l,h; mov.b64 {l,h},%0; lop3.b32 h,h,0xfffff,%1,0xea; mov.b64 %0,{l,h};}"
-            : "+d"(x)
-            : "r"((1023 + exponent) << 20));
-    return x;
-}
-
 #else
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
@@ -136,13 +162,30 @@ INLINE double with_exponent(double x, int exponent)
 #define warp_sync() group_sync()
 #define back_off()
 #define item_id() ((uint)get_local_id(0))
-#define load_point(from) (TAGGED ? *(global const volatile double2 *)(from) : *(from))
-#define store_point(to, v, spared)                                                                 \
-    (TAGGED ? (*(global volatile double2 *)(to) = (v)) : (*(to) = (v)))
+#define CELLS_AT(place, type)                                                                      \
+    (TAGGED ? *(global const volatile type *)(place) : *(global const type *)(place))
+#define SET_CELLS(place, type, v)                                                                  \
+    (TAGGED ? (*(global volatile type *)(place) = (v)) : (*(global type *)(place) = (v)))
+#define load_cell(from) CELLS_AT(from, Cell)
+#define load_two_cells(from) CELLS_AT(from, ulong2)
+#define store_cell(to, v, spared) SET_CELLS(to, Cell, v)
+#define store_two_cells(to, v, spared) SET_CELLS(to, ulong2, v)
 #define pinned(v) (v)
 #define swap_live_int(to, v) atomic_xchg(to, v)
 #define load_live_int(from) atomic_or(from, 0)
 #define store_live_int(to, v) atomic_xchg(to, v)
+#define load_live_long(from) (*(global const volatile long *)(from))
+#define store_live_long(to, v) (*(global volatile long *)(to) = (v))
+#define mad_wide(a, b, c) (mul_wide(a, b) + (c))
+
+/* OpenCL 1.2 need not have atomics of this size. Others may write only where they would find v. */
+INLINE long swap_live_long(global long *to, long v)
+{
+    const long old = load_live_long(to);
+    if (old != v)
+        store_live_long(to, v);
+    return old;
+}
 
 INLINE int sign_extend(int v, uint bits)
 {
@@ -151,35 +194,43 @@ INLINE int sign_extend(int v, uint bits)
 
 #define shift_down(v, bits) ((uint)((v) >> (bits)))
 
-INLINE double with_exponent(double x, int exponent)
-{
-    return as_double((as_ulong(x) & 0xfffffffffffffUL) | (ulong)(1023 + exponent) << 52);
-}
-
 #endif
 
-/* Starts bringing so many points into the last cache. Asking line by line costs more than it gains.
+/* Starts bringing so many cells into the last cache. Asking line by line costs more than it gains.
  */
-INLINE void warm_points(global const double2 *from, uint count)
+INLINE void warm_cells(global const Cell *from, uint count)
 {
 #if PTX >= 90
-    __asm__ volatile("cp.async.bulk.prefetch.L2.global [%0],%1;" ::"l"(from), "r"(16 * count));
+    __asm__ volatile("cp.async.bulk.prefetch.L2.global [%0],%1;" ::"l"(from), "r"(8 * count));
 #endif
 }
 
-/* The larger of `peak` and the high word of |x|. High words order as the magnitudes do, and an
- * infinity or a NaN outranks every number. */
-INLINE uint raise_peak(uint peak, double x)
+/* The larger of `peak` and the magnitude of a floating-point number with this high word. High words
+ * order as the magnitudes do, and an infinity or a NaN outranks every number. */
+INLINE uint raise_peak(uint peak, uint high_word)
 {
 #if PTX >= 80
-    __asm__("{.reg .b32 l,h; mov.b64 {l,h},%1; abs.f32 h,h; max.NaN.f32 %0,%0,h;}"
-            : "+r"(peak)
-            : "d"(x));
+    __asm__("{.reg .b32 h; abs.f32 h,%1; max.NaN.f32 %0,%0,h;}" : "+r"(peak) : "r"(high_word));
     return peak;
 #else
-    return max(peak, (uint)(as_ulong(x) >> 32) & 0x7fffffff);
+    return max(peak, high_word & 0x7fffffff);
 #endif
 }
+
+#if REAL_BITS == 64
+/* A positive x scaled into [2^exponent, 2^(exponent + 1)). */
+INLINE double with_exponent(double x, int exponent)
+{
+#if PTX
+    __asm__("{.reg .b32 l,h; mov.b64 {l,h},%0; lop3.b32 h,h,0xfffff,%1,0xea; mov.b64 %0,{l,h};}"
+            : "+d"(x)
+            : "r"((1023 + exponent) << 20));
+    return x;
+#else
+    return as_double((as_ulong(x) & 0xfffffffffffffUL) | (ulong)(1023 + exponent) << 52);
+#endif
+}
+#endif
 
 /* Reads a word that others raise atomically, where any older value will do. A race detector
  * cannot know that, so runs under one define STRICT_ATOMICS. */

@@ -14,18 +14,18 @@ INLINE uint word_start(uint word, const Steps *steps)
 
 #ifdef KERNEL_unpack
 /* Cuts a number, which zeros must follow, into digits. */
-KERNEL void unpack(global const uint *limbs, global int4 *digits, global int *carries,
-                   global const Weight *restrict weights, const Steps steps, global Status *status)
+KERNEL void unpack(global const uint *limbs, global int4 *digits, global Carry *carries,
+                   const Steps steps, global Status *status)
 {
     const uint first = get_global_id(0);
     if (first >= OWNERS)
         return;
     Monitor monitor = monitor_start(status);
-    const Owner owner = find_owner(first / FINE_WEIGHTS, first % FINE_WEIGHTS, weights, &steps);
+    const Owner owner = find_owner(first / FINE_WEIGHTS, first % FINE_WEIGHTS, &steps);
     Runs runs;
     UNROLLED (i, RUNS, RUNS) {
-        uint bits[4];
-        word_sizes(bits, owner, &steps, i);
+        const Places places = find_places(owner, &steps, i);
+        const uint *bits = places.bits;
         uint start = word_start(4 * (first + i * OWNERS), &steps);
         runs.carry[i] = 0;
         UNROLLED (j, 4, 4) {
@@ -45,7 +45,7 @@ KERNEL void unpack(global const uint *limbs, global int4 *digits, global int *ca
 #ifdef KERNEL_pack
 /* Joins the digits into the packed form of src/math/words.h. A work-item adds up the words that
  * start in one piece. */
-KERNEL void pack(global uint *limbs, global const int *digits, global const int *carries,
+KERNEL void pack(global uint *limbs, global const int *digits, global const Carry *carries,
                  const Steps steps, uint pieces, global Status *status)
 {
     const uint piece = get_global_id(0), piece_limbs = PIECE_BITS / 32;
@@ -55,15 +55,20 @@ KERNEL void pack(global uint *limbs, global const int *digits, global const int 
     uint word = piece ? (piece * PIECE_BITS - 1UL) * WORDS / steps.exponent + 1 : 0;
     long sum = 0;
     for (uint n = piece * piece_limbs; n < (piece + 1) * piece_limbs; n++) {
+        long above = 0;
         for (; word < WORDS && word_start(word, &steps) / 32 == n; word++) {
             const uint run = word / 4, slot = run % TILES * HEIGHT + run / TILES;
-            const int value = digits[4 * slot + word % 4] + (word % 4 ? 0 : carries[slot]);
-            monitor.ledger -= (2 * (run % OWNERS) + 1) * value;
-            sum += value * (1L << word_start(word, &steps) % 32);
+            const uint offset = word_start(word, &steps) % 32;
+            const int digit = digits[4 * slot + word % 4];
+            const Carry carry = word % 4 ? 0 : carries[slot];
+            monitor.ledger -= (2 * (run % OWNERS) + 1) * (digit + folded_carry(carry));
+            const long value = (long)digit + carry;
+            sum += (uint)value << offset;
+            above += value >> (32 - offset);
         }
         limbs[n] = sum;
         monitor.ledger += limb_checksum(n, (uint)sum);
-        sum >>= 32;
+        sum = (sum >> 32) + above;
     }
     const uint n = pieces * piece_limbs + 2 * piece;
     limbs[n] = sum, limbs[n + 1] = sum >> 32;

@@ -1,14 +1,29 @@
 /* The column pass: finishes the inverse transform, carries, and starts the next forward transform.
  *
  * A tile is two adjacent columns, so each of its rows is one run of words, and the only thing that
- * it needs from outside is a carry per row from the tile before it. */
+ * it needs from outside is a carry per row from the tile before it.
+ *
+ * The carry needs all lanes. They go through local memory in turn, the real one last on the way in
+ * and first on the way out, while the others wait in the registers of the core's work-items. */
 
 /* THROUGH waits for those carries and keeps the digits in registers. The other two are its halves,
  * with a register at rest and the end of a launch in place of the wait. */
 enum { THROUGH, FROM_REGISTER, TO_REGISTER };
 
 /* Marks an empty place in the mailbox. The limit on values keeps real carries away from it. */
+#if PRIMES
+#define NO_CARRY as_long((int2)INT_MIN)
+#define LIVE(operation) operation##_live_long
+#else
 #define NO_CARRY INT_MIN
+#define LIVE(operation) operation##_live_int
+#endif
+
+#define top_word(carry) ((int)((carry) >> (8 * sizeof(Carry) - 32)))
+
+#ifndef LOADS_CARRIES
+#define LOADS_CARRIES RESIDENT
+#endif
 
 #define COLUMN_GROUPS (TILES / COLUMNS_TOGETHER)
 
@@ -17,82 +32,95 @@ typedef struct {
     int route;
     global const Weight *restrict weights;
     global int4 *digits;
-    global int *carries; /* The register's, or for THROUGH the mailbox. */
+    global Carry *carries; /* The register's, or for THROUGH the mailbox. */
     const Steps *steps;
     Addend addend;
 } Carrying;
 
-INLINE void send_carries(const Runs *runs, global int *mailbox, Owner owner, Monitor *monitor)
+INLINE void send_carries(const Runs *runs, global Carry *mailbox, Owner owner, Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS)
-        store_live_int(carry_slot(mailbox, owner, i), runs->carry[i]);
+        LIVE(store)(carry_slot(mailbox, owner, i), runs->carry[i]);
     monitor->ledger += carry_checksum(runs, owner, true);
 }
 
 /* Tile 0 needs the last tile's carries, so its group stays until the pass is nearly over; every
  * other group waits for one that started before it. A swap empties the mailbox in the same trip,
  * but a load returns sooner, which is what counts in the resident kernel. */
-INLINE void receive_carries(Runs *runs, global int *mailbox, Owner owner, Monitor *monitor)
+INLINE void receive_carries(Runs *runs, global Carry *mailbox, Owner owner, Monitor *monitor)
 {
-    global int *mine = mailbox + first_slot(owner);
+    global Carry *mine = mailbox + first_slot(owner);
     UNROLLED (i, RUNS, RUNS)
         runs->carry[i] = NO_CARRY;
     for (uint polls = 0;;) {
         int least = 0;
         UNROLLED (i, RUNS, RUNS) {
-            if (RESIDENT)
-                runs->carry[i] = load_live_int(mine + i * (HEIGHT / RUNS));
-            else if (runs->carry[i] == NO_CARRY)
-                runs->carry[i] = swap_live_int(mine + i * (HEIGHT / RUNS), NO_CARRY);
+            if (LOADS_CARRIES)
+                runs->carry[i] = LIVE(load)(mine + i * (HEIGHT / RUNS));
+            else if (PRIMES)
+                runs->carry[i] = max(runs->carry[i], LIVE(swap)(mine + i * (HEIGHT / RUNS), NO_CARRY));
+            else if (top_word(runs->carry[i]) == INT_MIN)
+                runs->carry[i] = LIVE(swap)(mine + i * (HEIGHT / RUNS), NO_CARRY);
         }
         UNROLLED (i, RUNS, RUNS)
-            least = min(least, runs->carry[i]);
-        if (least != NO_CARRY || !keep_polling(monitor, &polls))
+            least = min(least, top_word(runs->carry[i]));
+        if (least != INT_MIN || !keep_polling(monitor, &polls))
             break;
         if (!RESIDENT)
             back_off();
     }
-    UNROLLED (i, RESIDENT ? RUNS : 0, RUNS)
-        store_live_int(mine + i * (HEIGHT / RUNS), NO_CARRY);
+    UNROLLED (i, LOADS_CARRIES ? RUNS : 0, RUNS)
+        LIVE(store)(mine + i * (HEIGHT / RUNS), NO_CARRY);
     monitor->ledger -= carry_checksum(runs, owner, false);
 }
 
-INLINE void start_line(Runs *runs, Tile tile, uint line, uint a, Owner owner, Carrying how)
+INLINE void start_line(Runs *runs, Lines *lines, Tile tile, uint line, uint a, Owner owner,
+                       Carrying how)
 {
-    Point u[MAX_RADIX];
-    weigh_runs(runs, u, 2 * line, owner, how.steps);
-    dft(u, RUNS);
-    write_outputs(u, tile, COLUMNS, 0, line, a);
+    weigh_runs(runs, lines, line, owner, how.steps);
+    dft(REAL_LANE, lines->at[line][PRIMES], RUNS);
+    write_outputs(lines->at[line][PRIMES], tile, COLUMNS, 0, line, a);
 }
 
 /* A short ripple does not reach the second line, so that can start while the carries cross. */
 INLINE bool starts_early(Carrying how)
 {
+#ifdef LATE
+    return false;
+#endif
     return how.route == THROUGH && RIPPLE == 1;
 }
 
-/* The two halves of the core's job `a`. */
-INLINE void finish_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying how,
+/* Takes a lane of the core's job `a` out of local memory and through the last butterflies. */
+INLINE void finish_lane(Point *low, Point *high, Tile tile, uint a)
+{
+    read_both(low, high, tile, COLUMNS, 0, a);
+    inverse_dft(tile.lane, low, RUNS);
+    inverse_dft(tile.lane, high, RUNS);
+}
+
+/* The two halves of that job. */
+INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owner, Carrying how,
                           Monitor *monitor)
 {
     if (how.route == FROM_REGISTER) {
         load_runs(runs, how.digits, how.carries, owner, monitor);
         return;
     }
-    Point low[MAX_RADIX], high[MAX_RADIX];
-    read_inputs(low, tile, COLUMNS, 0, 0, a);
-    read_inputs(high, tile, COLUMNS, 0, 1, a);
-    inverse_dft(low, RUNS);
-    inverse_dft(high, RUNS);
-    round_runs(runs, low, high, owner, how.steps, monitor);
+    finish_lane(lines->at[0][PRIMES], lines->at[1][PRIMES], tile, a);
+    round_runs(runs, lines, owner, how.steps, monitor);
+    if (ADDEND_CARRIES)
+        add_to_runs(runs, owner, how.steps, how.addend);
     if (how.route == THROUGH)
         send_carries(runs, how.carries, owner, monitor);
-    add_to_runs(runs, owner, how.addend);
+    if (!ADDEND_CARRIES)
+        add_to_runs(runs, owner, how.steps, how.addend);
     if (starts_early(how))
-        start_line(runs, tile, 1, a, owner, how);
+        start_line(runs, lines, tile, 1, a, owner, how);
 }
 
-INLINE void start_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying how, Monitor *monitor)
+INLINE void start_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owner, Carrying how,
+                         Monitor *monitor)
 {
     if (how.route == TO_REGISTER) {
         store_runs(runs, how.digits, how.carries, owner, monitor);
@@ -101,50 +129,125 @@ INLINE void start_square(Runs *runs, Tile tile, uint a, Owner owner, Carrying ho
     if (how.route == THROUGH)
         receive_carries(runs, how.carries, owner, monitor);
     absorb_carries(runs, owner, how.steps);
-    start_line(runs, tile, 0, a, owner, how);
+    start_line(runs, lines, tile, 0, a, owner, how);
     if (!starts_early(how))
-        start_line(runs, tile, 1, a, owner, how);
+        start_line(runs, lines, tile, 1, a, owner, how);
 }
 
 /* Carries take microseconds to cross, so a work-item sends those of a whole batch of rounds before
  * it waits for any. */
 #define CORE_JOBS (HEIGHT / RUNS)
-#define BATCH (THREADS > 1 && (CORE_JOBS - 1) / TILE_THREADS(COLUMNS) % 2 ? 2 : 1)
+#define CORE_ROUNDS ((CORE_JOBS - 1) / TILE_THREADS(COLUMNS) + 1)
+#define BATCH (THREADS > 1 && CORE_ROUNDS % 2 == 0 ? 2 : 1)
+#define find_core_job(round, a) find_job(REAL_LANE, COLUMNS, 0, round, a)
 
-INLINE void find_owners(Owner *owners, uint number, uint round, Carrying how)
+/* The prime lanes wait in these for all rounds, which on a GPU must be one batch. */
+#define LINE_SETS (PRIMES ? CORE_ROUNDS : BATCH)
+
+#define EACH_CORE_JOB(a, set)                                                                      \
+    for (uint round = 0, a, set; round < CORE_ROUNDS; round += BATCH)                              \
+        UNROLLED (i, BATCH, BATCH)                                                                 \
+            if (find_core_job(set = round + i, &a))
+
+/* A loop, so that the primes share their code. Arrays in registers need constant indices, so each
+ * turn uses the same end of the Lines and moves the other primes along. */
+#ifdef UNROLL_PRIMES
+#define EACH_PRIME(l) _Pragma("unroll") for (uint l = 0; l < PRIMES; l++)
+#else
+#define EACH_PRIME(l) _Pragma("unroll 1") for (uint l = 0; l < PRIMES; l++)
+#endif
+
+INLINE void shift_primes(Lines *lines)
 {
-    UNROLLED (i, BATCH, BATCH)
-        owners[i] =
-            find_owner(min((round + i) * TILE_THREADS(COLUMNS) + tile_item(COLUMNS), CORE_JOBS - 1),
-                       number, how.weights, how.steps);
+    UNROLLED (line, 2, 2)
+        UNROLLED (l, PRIMES - 1, LANES)
+            UNROLLED (i, RUNS, RUNS)
+                lines->at[line][l][i] = lines->at[line][l + 1][i];
 }
 
+/* From the matrix up to the real lane's core. Each lane is read during the one before it. */
+INLINE void enter_lanes(Lines *lines, Tile tile, Window window, Monitor *monitor)
+{
+    Edge edge;
+    tile.lane = LANE_AT(0);
+    open_tile(&edge, tile, window, COLUMNS);
+#if PRIMES
+    EACH_PRIME (l) {
+        tile.lane = PRIME_LANE(l);
+        enter_tile(&edge, tile, window, COLUMNS, monitor);
+        request_edge(&edge, window, LANE_AT(l + 1), COLUMNS, 0);
+        inner_stages(tile, COLUMNS, true);
+        EACH_CORE_JOB (a, set) {
+            shift_primes(lines + set);
+            finish_lane(lines[set].at[0][PRIMES - 1], lines[set].at[1][PRIMES - 1], tile, a);
+        }
+        group_sync();
+    }
+#endif
+    tile.lane = REAL_LANE;
+    enter_tile(&edge, tile, window, COLUMNS, monitor);
+    inner_stages(tile, COLUMNS, true);
+}
+
+INLINE void leave_lanes(Lines *lines, Tile tile, Window window, Monitor *monitor)
+{
+    leave_tile(tile, window, COLUMNS, monitor);
+#if PRIMES
+    EACH_PRIME (l) {
+        tile.lane = PRIME_LANE(l);
+        group_sync();
+        EACH_CORE_JOB (a, set) {
+            UNROLLED (line, 2, 2)
+                dft(tile.lane, lines[set].at[line][0], RUNS);
+            write_both(lines[set].at[0][0], lines[set].at[1][0], tile, COLUMNS, 0, a);
+            shift_primes(lines + set);
+        }
+        leave_tile(tile, window, COLUMNS, monitor);
+    }
+#endif
+}
+
+INLINE void find_owners(Owner *owners, local const Weight *own, uint number, uint round,
+                        Carrying how)
+{
+    UNROLLED (i, BATCH, BATCH) {
+        const uint a = min((round + i) * TILE_THREADS(COLUMNS) + tile_item(COLUMNS), CORE_JOBS - 1);
+        owners[i] = find_owner(a, number, how.steps);
+        owners[i].weight = owner_weight(own, how.weights, a, number);
+    }
+}
+
+/* Where a tile has weights of its own, they take the place of its twiddles in local memory. */
 INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Monitor *monitor)
 {
-    const uint share = item_id() / TILE_THREADS(COLUMNS), number = group * COLUMNS_TOGETHER + share;
-    tile.points += share * (2 * COLUMNS_PLANE);
+    const uint share = tile_share(COLUMNS), number = group * COLUMNS_TOGETHER + share;
+    tile.points += share * TILE_CELLS(COLUMNS);
     const uint start = matrix_index(0, 2 * number);
     const Window window = {matrix, number, {start, start + 1}};
     /* Later, the weights would queue behind the points of the unit's other groups. */
+    local Weight *own = (local Weight *)tile.twiddles + share * TILE_WEIGHTS;
+    prepare_weights(own, how.weights, number, tile_item(COLUMNS), TILE_THREADS(COLUMNS));
     Owner owners[BATCH];
-    find_owners(owners, number, 0, how);
+    find_owners(owners, own, number, 0, how);
+    Lines lines[LINE_SETS];
     if (how.route == FROM_REGISTER) {
         copy_twiddles(tile, COLUMNS);
         share_twiddles(tile, COLUMNS);
     } else {
-        enter_tile(tile, window, COLUMNS, monitor);
+        enter_lanes(lines, tile, window, monitor);
     }
-    for (uint round = 0, a; round < rounds(COLUMNS, 0); round += BATCH) {
+    for (uint round = 0, a; round < CORE_ROUNDS; round += BATCH) {
         Runs runs[BATCH];
+        Lines *batch = lines + (PRIMES ? round : 0);
         if (round > 0)
-            find_owners(owners, number, round, how);
+            find_owners(owners, own, number, round, how);
         UNROLLED (i, BATCH, BATCH)
-            if (find_job(COLUMNS, 0, round + i, &a))
-                finish_square(runs + i, tile, a, owners[i], how, monitor);
+            if (find_core_job(round + i, &a))
+                finish_square(runs + i, batch + i, tile, a, owners[i], how, monitor);
         UNROLLED (i, BATCH, BATCH)
-            if (find_job(COLUMNS, 0, round + i, &a))
-                start_square(runs + i, tile, a, owners[i], how, monitor);
+            if (find_core_job(round + i, &a))
+                start_square(runs + i, batch + i, tile, a, owners[i], how, monitor);
     }
     if (how.route != TO_REGISTER)
-        leave_tile(tile, window, COLUMNS, monitor);
+        leave_lanes(lines, tile, window, monitor);
 }

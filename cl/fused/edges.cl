@@ -34,35 +34,38 @@ INLINE uint slot_block(uint slot)
     return block;
 }
 
+/* A job of width 2 takes points that are neighbours in the matrix: for columns the two lines, but for
+ * rows two butterflies of one line. */
 typedef struct {
     uint line, butterfly, twiddles;
     bool mirrored;
     bool original; /* A row that is its own partner is read twice, but counted and written once. */
-    uint index;    /* Of its first point in the matrix; the others follow at edge_step. */
+    Access access;
 } EdgeJob;
 
-INLINE EdgeJob edge_job(Window window, int pass, uint job)
+INLINE EdgeJob edge_job(Window window, Lane lane, int pass, uint job)
 {
-    const uint line = job % 2, number = job / 2;
+    const int s = EDGE(pass), width = job_width(lane, pass, s);
+    const bool takes_both_lines = pass == COLUMNS && width == 2;
+    const uint line = takes_both_lines ? 0 : job % 2;
+    const uint number = takes_both_lines ? job : job / 2 * width;
     const uint start = line ? window.line_start[1] : window.line_start[0];
+    const Access access = {
+        window.matrix,
+        lane,
+        start + (pass == ROWS ? matrix_index(0, number) : matrix_index(number, 0)),
+        pass == ROWS ? matrix_index(0, span(ROWS, 0)) : matrix_index(SLOTS, 0),
+        RADIX(pass, s),
+        width};
     if (pass == ROWS)
         return (EdgeJob){line,
                          number,
                          number,
                          line && window.unpaired,
                          !line || window.line_start[0] != window.line_start[1],
-                         start + matrix_index(0, number)};
-    return (EdgeJob){line,
-                     slot_block(number),
-                     number == 1 ? SLOTS / 2 : number / 2,
-                     number > 1 && number % 2,
-                     true,
-                     start + matrix_index(number, 0)};
-}
-
-INLINE uint edge_step(int pass)
-{
-    return pass == ROWS ? matrix_index(0, span(ROWS, 0)) : matrix_index(SLOTS, 0);
+                         access};
+    return (EdgeJob){line, slot_block(number), number == 1 ? SLOTS / 2 : number / 2,
+                     number > 1 && number % 2, true, access};
 }
 
 /* The same for a whole group, so most row groups skip the checksum with one branch. */
@@ -71,72 +74,118 @@ INLINE bool may_hold_first_row(Window window, int pass)
     return pass == COLUMNS || window.unpaired;
 }
 
-INLINE uint edge_checksum(const Point *u, int pass, EdgeJob job)
+INLINE uint edge_checksum(const Butterflies *points, int pass, EdgeJob job)
 {
-    return job.original * first_row_checksum(u, pass == ROWS ? RADIX(pass, 0) : 1, job.index);
+    uint sum = 0;
+    UNROLLED (k, job.access.width, 2)
+        sum += first_row_checksum(job.access.lane, points->u[k], pass == ROWS ? RADIX(pass, 0) : 1,
+                                  job.access.index);
+    return job.original * sum;
 }
 
-INLINE void edge_transform(Point *u, Tile tile, int pass, EdgeJob job, bool inverse)
+INLINE void mirror(Butterflies *points, EdgeJob job)
 {
-    const int s = EDGE(pass);
-    UNROLLED (i, inverse ? 0 : RADIX(pass, s), MAX_RADIX)
-        u[i] = conjugate_if(u[i], job.mirrored);
-    transform(u, tile, pass, s, job.twiddles, inverse);
-    UNROLLED (i, inverse ? RADIX(pass, s) : 0, MAX_RADIX)
-        u[i] = conjugate_if(u[i], job.mirrored);
+    UNROLLED (k, job.access.width, 2)
+        UNROLLED (i, job.access.count, MAX_RADIX)
+            points->u[k][i] = conjugate_if(job.access.lane, points->u[k][i], job.mirrored);
 }
 
-/* Where most of the matrix is beyond the last cache, a group sends for what is due a few
+INLINE void edge_transform(Butterflies *points, Tile tile, int pass, EdgeJob job, bool inverse)
+{
+    if (!inverse)
+        mirror(points, job);
+    transform(points, job.access.width, tile, pass, EDGE(pass), job.twiddles, inverse);
+    if (inverse)
+        mirror(points, job);
+}
+
+/* Where most of the matrix is beyond the last cache, a group prefetches what is due a few
  * microseconds later. So that device memory is read in long runs, a BAND of column tiles share that
  * out by rows. */
-#define AHEAD_POINTS (7 << 16)
+#define AHEAD_CELLS (7 << 17)
 #define BAND 32
 
-INLINE void warm_later_tile(Window window, int pass)
+INLINE void warm_later_tile(Window window, Lane lane, int pass)
 {
-    const uint size = 2 * LENGTH(pass), later = window.number + AHEAD_POINTS / size;
+    const uint size = 2 * LENGTH(pass), tiles = POINTS / size;
+    const uint tile_cells = size * (pass == ROWS ? point_cells(lane) : ALL_CELLS);
+    const uint later = window.number + AHEAD_CELLS / tile_cells;
     const uint first = pass == ROWS ? later : later / BAND * BAND;
-    if (HALVED || POINTS <= 2 * SPARED_POINTS || later < SPARED_POINTS / size ||
-        first + (pass == ROWS ? 1 : BAND) > POINTS / size)
+    /* Row tiles run on into the next lane. */
+    const uint before = pass == ROWS ? lane.index * tiles : 0;
+    if (HALVED || POINTS * ALL_CELLS <= 2 * SPARED_CELLS ||
+        before + later < SPARED_CELLS / tile_cells ||
+        (pass == ROWS ? before + first >= LANES * tiles : first + BAND > tiles))
         return;
-    const uint row = 2 * (tile_item(pass) * BAND + later % BAND);
+    const uint row = 2 * (tile_item(pass) * BAND + later % BAND), cells = point_cells(lane);
     if (pass == ROWS && item_id() == 0)
-        warm_points(window.matrix.low + first * size, size);
+        warm_cells(element(window.matrix, lane, first * size, 0), size * cells);
     if (pass == COLUMNS && row < HEIGHT)
-        warm_points(window.matrix.low + matrix_index(row, 2 * first), 4 * BAND);
+        warm_cells(element(window.matrix, lane, matrix_index(row, 2 * first), 0), 4 * BAND * cells);
 }
 
-/* From the matrix up to the core. Twiddles go first, so as not to queue behind the points. */
-INLINE void enter_tile(Tile tile, Window window, int pass, Monitor *monitor)
+/* The edge reads AHEAD rounds at once. */
+#define MAX_AHEAD 4
+
+typedef struct {
+    Butterflies round[MAX_AHEAD];
+} Edge;
+
+INLINE void request_edge(Edge *edge, Window window, Lane lane, int pass, uint first_round)
 {
-    const int s = EDGE(pass);
-    Point u[MAX_RADIX];
-    uint first_job;
+    UNROLLED (i, OF(pass, AHEAD), MAX_AHEAD) {
+        uint number;
+        if (first_round + i < rounds(lane, pass, EDGE(pass)) &&
+            find_job(lane, pass, EDGE(pass), first_round + i, &number))
+            request_points(edge->round + i, edge_job(window, lane, pass, number).access);
+        else /* Left undefined, they would take registers from the start of the kernel. */
+            edge->round[i] = (Butterflies){0};
+    }
+}
+
+INLINE void enter_job(Butterflies *points, Tile tile, Window window, int pass, uint number,
+                      Monitor *monitor)
+{
+    const EdgeJob job = edge_job(window, tile.lane, pass, number);
+    await_points(points, job.access, pass, monitor);
+    if (may_hold_first_row(window, pass))
+        monitor->ledger -= edge_checksum(points, pass, job);
+    edge_transform(points, tile, pass, job, pass == COLUMNS);
+    if (pass == COLUMNS && job.access.width == 2)
+        write_both(points->u[0], points->u[1], tile, pass, EDGE(pass), job.butterfly);
+    else
+        UNROLLED (k, job.access.width, 2)
+            write_outputs(points->u[k], tile, pass, EDGE(pass), job.line, job.butterfly + k);
+}
+
+/* Requests the first rounds. Twiddles go before them, so as not to queue behind the points. */
+INLINE void open_tile(Edge *edge, Tile tile, Window window, int pass)
+{
     if (!RESIDENT)
         copy_twiddles(tile, pass);
-    if (find_job(pass, s, 0, &first_job))
-        request_points(u, RADIX(pass, s), window.matrix, edge_job(window, pass, first_job).index,
-                       edge_step(pass));
+    request_edge(edge, window, tile.lane, pass, 0);
     if (RESIDENT)
         group_sync();
     else
         share_twiddles(tile, pass);
-    if (rounds(pass, s) == 1)
-        warm_later_tile(window, pass);
-    EACH_JOB (number, pass, s) {
-        const EdgeJob job = edge_job(window, pass, number);
+}
+
+/* From the matrix through the edge, once the first rounds are requested. */
+INLINE void enter_tile(Edge *edge, Tile tile, Window window, int pass, Monitor *monitor)
+{
+    const uint count = rounds(tile.lane, pass, EDGE(pass));
+    if (count <= OF(pass, AHEAD))
+        warm_later_tile(window, tile.lane, pass);
+    for (uint round = 0, number; round < count; round += OF(pass, AHEAD)) {
         if (round > 0)
-            request_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass));
-        await_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass, monitor);
-        if (may_hold_first_row(window, pass))
-            monitor->ledger -= edge_checksum(u, pass, job);
-        edge_transform(u, tile, pass, job, pass == COLUMNS);
-        write_outputs(u, tile, pass, s, job.line, job.butterfly);
+            request_edge(edge, window, tile.lane, pass, round);
+        UNROLLED (i, OF(pass, AHEAD), MAX_AHEAD)
+            if (round + i < count && find_job(tile.lane, pass, EDGE(pass), round + i, &number))
+                enter_job(edge->round + i, tile, window, pass, number, monitor);
     }
     /* Any sooner, it would hold up the later rounds. */
-    if (rounds(pass, s) > 1)
-        warm_later_tile(window, pass);
-    inner_stages(tile, pass, pass == COLUMNS);
+    if (count > OF(pass, AHEAD))
+        warm_later_tile(window, tile.lane, pass);
 }
 
 /* From the core back to the matrix. */
@@ -144,14 +193,19 @@ INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
 {
     const int s = EDGE(pass);
     inner_stages(tile, pass, pass == ROWS);
-    EACH_JOB (number, pass, s) {
-        const EdgeJob job = edge_job(window, pass, number);
-        Point u[MAX_RADIX];
-        read_inputs(u, tile, pass, s, job.line, job.butterfly);
-        edge_transform(u, tile, pass, job, pass == ROWS);
+    EACH_JOB (number, tile.lane, pass, s) {
+        const EdgeJob job = edge_job(window, tile.lane, pass, number);
+        Butterflies points;
+        if (pass == COLUMNS && job.access.width == 2)
+            read_both(points.u[0], points.u[1], tile, pass, s, job.butterfly);
+        else
+            UNROLLED (k, job.access.width, 2)
+                read_inputs(points.u[k], tile, pass, s, job.line, job.butterfly + k);
+        edge_transform(&points, tile, pass, job, pass == ROWS);
+        tag_points(&points, job.access, pass);
         if (job.original)
-            put_points(u, RADIX(pass, s), window.matrix, job.index, edge_step(pass), pass);
+            put_points(&points, job.access, pass);
         if (may_hold_first_row(window, pass))
-            monitor->ledger += edge_checksum(u, pass, job);
+            monitor->ledger += edge_checksum(&points, pass, job);
     }
 }

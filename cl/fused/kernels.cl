@@ -1,33 +1,37 @@
 /* The fused engine's entry points. Each program holds one, with VARIANT as its route, product or
  * direction, so that it gets its own group size and register cap. */
 
-#define LOCAL_POINTS(pass) (2 * OF(pass, PLANE) * OF(pass, TOGETHER))
-#define LOCAL_SPACE(pass) (LOCAL_POINTS(pass) + OF(pass, TWIDDLES))
+/* In cells. */
+#define LOCAL_POINTS(pass) (TILE_CELLS(pass) * OF(pass, TOGETHER))
+#define LOCAL_SPACE(pass) (LOCAL_POINTS(pass) + OF(pass, TWIDDLES) * (REAL_BITS / 32))
+
+#define ALIGNED __attribute__((aligned(16)))
 
 #ifdef KERNEL_columns
-KERNEL void columns(global Point *low, global Point *high, global const Point *restrict roots,
-                    global const Weight *restrict weights, global int4 *digits, global int *carries,
+KERNEL void columns(global Cell *low, global Cell *high, global const Point *restrict roots,
+                    global const Weight *restrict weights, global int4 *digits, global Carry *carries,
                     const Steps steps, const Addend addend, global Status *status)
 {
-    local Point points[LOCAL_POINTS(COLUMNS)], twiddles[COLUMNS_TWIDDLES];
+    local Cell points[LOCAL_POINTS(COLUMNS)] ALIGNED;
+    local Point twiddles[COLUMNS_TWIDDLES] ALIGNED;
     Monitor monitor = monitor_start(status);
-    column_pass((Tile){points, twiddles, roots, 0}, (Matrix){low, high}, get_group_id(0),
+    column_pass((Tile){REAL_LANE, points, twiddles, roots, 0}, (Matrix){low, high}, get_group_id(0),
                 (Carrying){VARIANT, weights, digits, carries, &steps, addend}, &monitor);
     monitor_finish(&monitor);
 }
 #endif
 
 #ifdef KERNEL_rows
-KERNEL void rows(global Point *low, global Point *high, global const Point *restrict roots,
+KERNEL void rows(global Cell *low, global Cell *high, global const Point *restrict roots,
                  global const Point *restrict factors, global const uint2 *restrict starts,
-                 global Point *kept_even, global Point *kept_odd, global Status *status)
+                 global Cell *kept_even, global Cell *kept_odd, global Status *status)
 {
-    local Point points[LOCAL_POINTS(ROWS)], twiddles[ROWS_TWIDDLES];
+    local Cell points[LOCAL_POINTS(ROWS)] ALIGNED;
+    local Point twiddles[ROWS_TWIDDLES];
     const uint group = get_group_id(0);
     Monitor monitor = monitor_start(status);
     row_pass(row_tile(points, twiddles, roots, factors, group),
-             row_window((Matrix){low, high}, starts, group), VARIANT,
-             kept_share(kept_even, kept_odd, group), &monitor);
+             row_window((Matrix){low, high}, starts, group), (Multiplying){VARIANT, {kept_even, kept_odd}}, &monitor);
     monitor_finish(&monitor);
 }
 #endif
@@ -35,52 +39,66 @@ KERNEL void rows(global Point *low, global Point *high, global const Point *rest
 #ifdef KERNEL_middle
 /* Where two tiles cannot span the transform, this stage in registers splits each of the
  * MIDDLE_BLOCKS blocks of every row MIDDLE_RADIX ways; VARIANT undoes that. */
-KERNEL void middle(global Point *low, global Point *high, global const Point *restrict roots,
-                   global Status *status)
+#define MIDDLE_JOBS (POINTS / MIDDLE_RADIX)
+
+INLINE void middle_job(Matrix matrix, Lane lane, global const Point *roots, uint job,
+                       Monitor *monitor)
 {
     const uint width = 2 * TILES / MIDDLE_BLOCKS, span = width / MIDDLE_RADIX;
-    const uint job = get_global_id(0);
-    if (job >= POINTS / MIDDLE_RADIX)
-        return;
     /* Jobs follow the order of memory. */
     const uint pair = job / 4, place = pair % (span / 2) * 2 + job % 2;
     const uint block = pair / (span / 2) % MIDDLE_BLOCKS;
     const uint row = pair / (span / 2 * MIDDLE_BLOCKS) * 2 + job / 2 % 2;
     const uint index = matrix_index(row, block * width + place);
+    const Access access = {matrix, lane, index, matrix_index(0, span), MIDDLE_RADIX, 1};
 
-    Monitor monitor = monitor_start(status);
-    Point u[MAX_RADIX], w[MAX_RADIX];
-    request_points(u, MIDDLE_RADIX, (Matrix){low, high}, index, matrix_index(0, span));
-    monitor.ledger -= first_row_checksum(u, MIDDLE_RADIX, index);
+    Butterflies points;
+    Point w[MAX_RADIX];
+    request_points(&points, access);
+    monitor->ledger -= first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index);
     UNROLLED (i, MIDDLE_RADIX, MIDDLE_RADIX)
-        w[i] = roots[(row * MIDDLE_BLOCKS + block) * MIDDLE_RADIX + i];
-    butterfly(u, w, MIDDLE_RADIX, VARIANT);
-    put_points(u, MIDDLE_RADIX, (Matrix){low, high}, index, matrix_index(0, span), ROWS);
-    monitor.ledger += first_row_checksum(u, MIDDLE_RADIX, index);
+        w[i] = roots[((lane.index * HEIGHT + row) * MIDDLE_BLOCKS + block) * MIDDLE_RADIX + i];
+    butterfly(lane, points.u[0], w, MIDDLE_RADIX, VARIANT);
+    put_points(&points, access, ROWS);
+    monitor->ledger += first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index);
+}
+
+KERNEL void middle(global Cell *low, global Cell *high, global const Point *restrict roots,
+                   global Status *status)
+{
+    const uint lane = (uint)get_global_id(0) / MIDDLE_JOBS, job = (uint)get_global_id(0) % MIDDLE_JOBS;
+    if (lane >= LANES)
+        return;
+    Monitor monitor = monitor_start(status);
+    if (PRIMES && lane < PRIMES)
+        middle_job((Matrix){low, high}, PRIME_LANE(lane), roots, job, &monitor);
+    else
+        middle_job((Matrix){low, high}, REAL_LANE, roots, job, &monitor);
     monitor_finish(&monitor);
 }
 #endif
 
 /* The next two kernels only square, unless VARIANT is MULTIPLY. Then `multiplies` has a bit for
  * each step. */
-#define PRODUCT(step) (VARIANT == MULTIPLY && multiplies >> (step)&1 ? MULTIPLY : SQUARE)
+#define MULTIPLYING(step)                                                                          \
+    ((Multiplying){VARIANT == MULTIPLY && multiplies >> (step)&1 ? MULTIPLY : SQUARE, {kept_even, kept_odd}})
 
 #if RESIDENT
 /* Columns then rows, `count` times in one launch. All groups must be on the device at once. */
-KERNEL void resident(global Point *data, global const Point *restrict column_roots,
+KERNEL void resident(global Cell *data, global const Point *restrict column_roots,
                      global const Point *restrict row_roots, global const Point *restrict factors,
                      global const uint2 *restrict starts, global const Weight *restrict weights,
-                     global int *mailbox, const Steps steps, const Addend first_addend, uint count,
-                     uint multiplies, global Point *kept_even, global Point *kept_odd,
+                     global Carry *mailbox, const Steps steps, const Addend first_addend, uint count,
+                     uint multiplies, global Cell *kept_even, global Cell *kept_odd,
                      global Status *status)
 {
-    local Point points[LOCAL_POINTS(COLUMNS_PLANE > ROWS_PLANE ? COLUMNS : ROWS)];
-    local Point column_twiddles[COLUMNS_TWIDDLES], row_twiddles[ROWS_TWIDDLES];
-    const uint group = get_group_id(0), last_row_group = HEIGHT / 2;
+    local Cell points[LOCAL_POINTS(COLUMNS_PLANE > ROWS_PLANE ? COLUMNS : ROWS)] ALIGNED;
+    local Point column_twiddles[COLUMNS_TWIDDLES] ALIGNED, row_twiddles[ROWS_TWIDDLES];
+    const uint group = get_group_id(0), last_row_group = ROW_GROUPS - 1;
     const uint row_group = min(group, last_row_group);
     const Matrix matrix = {data, data};
     const Window rows = row_window(matrix, starts, row_group);
-    const Tile column = {points, column_twiddles, column_roots, 0};
+    const Tile column = {REAL_LANE, points, column_twiddles, column_roots, 0};
     const Tile row = row_tile(points, row_twiddles, row_roots, factors, row_group);
     Monitor monitor = monitor_start(status);
     Addend addend = first_addend;
@@ -96,7 +114,7 @@ KERNEL void resident(global Point *data, global const Point *restrict column_roo
             column_pass(column, matrix, group,
                         (Carrying){THROUGH, weights, 0, mailbox, &steps, addend}, &monitor);
         if (group <= last_row_group)
-            row_pass(row, rows, PRODUCT(i), kept_share(kept_even, kept_odd, group), &monitor);
+            row_pass(row, rows, MULTIPLYING(i), &monitor);
         addend = next_addend(addend, steps.exponent);
     }
     monitor_finish(&monitor);
@@ -104,7 +122,7 @@ KERNEL void resident(global Point *data, global const Point *restrict column_roo
 #endif
 
 #ifdef KERNEL_stream
-#define STRAGGLERS min(min(COLUMN_GROUPS, ROW_TILES) / 8, 60u)
+#define STRAGGLERS min(min(COLUMN_GROUPS, ROW_GROUPS) / 8, 60u)
 
 /* Mirrors PACE in src/engine/fused.c. */
 typedef struct {
@@ -113,17 +131,17 @@ typedef struct {
 
 /* The groups of several column and row passes, in turn, in one launch. `before` is how many groups
  * earlier launches have added to status->finished. */
-KERNEL void stream(global Point *data, global const Point *restrict column_roots,
+KERNEL void stream(global Cell *data, global const Point *restrict column_roots,
                    global const Point *restrict row_roots, global const Point *restrict factors,
                    global const uint2 *restrict starts, global const Weight *restrict weights,
-                   global int *mailbox, const Steps steps, const Addends addends, uint before,
-                   uint multiplies, global Point *kept_even, global Point *kept_odd,
+                   global Carry *mailbox, const Steps steps, const Addends addends, uint before,
+                   uint multiplies, global Cell *kept_even, global Cell *kept_odd,
                    global Status *status)
 {
     /* Points, then twiddles. What is not local memory serves the unit as cache. */
-    local Point space[LOCAL_SPACE(LOCAL_SPACE(COLUMNS) > LOCAL_SPACE(ROWS) ? COLUMNS : ROWS)];
-    const uint group = get_group_id(0), step = group / (COLUMN_GROUPS + ROW_TILES);
-    const uint place = group % (COLUMN_GROUPS + ROW_TILES);
+    local Cell space[LOCAL_SPACE(LOCAL_SPACE(COLUMNS) > LOCAL_SPACE(ROWS) ? COLUMNS : ROWS)] ALIGNED;
+    const uint group = get_group_id(0), step = group / (COLUMN_GROUPS + ROW_GROUPS);
+    const uint place = group % (COLUMN_GROUPS + ROW_GROUPS);
     const uint number = place < COLUMN_GROUPS ? place : place - COLUMN_GROUPS;
     const Matrix matrix = {data, data};
     Monitor monitor = monitor_start(status);
@@ -137,12 +155,11 @@ KERNEL void stream(global Point *data, global const Point *restrict column_roots
         group_sync();
     }
     if (place < COLUMN_GROUPS)
-        column_pass((Tile){space, space + LOCAL_POINTS(COLUMNS), column_roots, 0}, matrix, number,
+        column_pass((Tile){REAL_LANE, space, (local Point *)(space + LOCAL_POINTS(COLUMNS)), column_roots, 0}, matrix, number,
                     (Carrying){THROUGH, weights, 0, mailbox, &steps, addends.of[step]}, &monitor);
     else
-        row_pass(row_tile(space, space + LOCAL_POINTS(ROWS), row_roots, factors, number),
-                 row_window(matrix, starts, number), PRODUCT(step),
-                 kept_share(kept_even, kept_odd, number), &monitor);
+        row_pass(row_tile(space, (local Point *)(space + LOCAL_POINTS(ROWS)), row_roots, factors, number),
+                 row_window(matrix, starts, number), MULTIPLYING(step), &monitor);
     monitor_finish(&monitor);
     if (item_id() == 0)
         atomic_inc(&status->finished);

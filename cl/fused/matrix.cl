@@ -1,11 +1,11 @@
-/* The transformed number in device memory: HEIGHT rows of 2 * TILES points, rewritten in place by
- * each pass. Two rows by two columns are contiguous, so that the column pass uses halves of cache
- * lines and the row pass whole ones. Where the device cannot allocate it whole (HALVED), it is two
- * buffers. */
+/* The transformed number in device memory: for each lane in turn, HEIGHT rows of 2 * TILES points,
+ * rewritten in place by each pass. Two rows by two columns are contiguous, so that the column pass
+ * uses whole sectors of cache lines and the row pass whole lines. Where the device cannot allocate it
+ * whole (HALVED), it is two buffers, each with half of every lane. */
 #define POINTS (WORDS / 2)
 
 typedef struct {
-    global Point *low, *high;
+    global Cell *low, *high;
 } Matrix;
 
 /* Mirrors matrix_index in src/engine/fused_tables.c. */
@@ -14,23 +14,27 @@ INLINE uint matrix_index(uint row, uint column)
     return (row / 2 * TILES + column / 2) * 4 + row % 2 * 2 + column % 2;
 }
 
+#define SKIP_POINTS(lane, from, count)                                                             \
+    (is_narrow(lane) ? (from) + (count) : (global Cell *)((global ulong2 *)(from) + (count)))
+
 /* The constant `offset` is kept apart so that it can become part of the instruction. */
-INLINE global Point *element(Matrix matrix, uint index, uint offset)
+INLINE global Cell *element(Matrix matrix, Lane lane, uint index, uint offset)
 {
+    const uint before = lane.index * (POINTS >> HALVED);
     if (HALVED && index + offset >= POINTS / 2)
-        return matrix.high + (index + offset - POINTS / 2);
-    return matrix.low + index + offset;
+        return SKIP_POINTS(lane, matrix.high + before, index + offset - POINTS / 2);
+    return SKIP_POINTS(lane, SKIP_POINTS(lane, matrix.low + before, index), offset);
 }
 
 /* Damage to a point spreads over a whole column of words and shows as round-off. A matrix that is
  * zero or stale throughout would not, so its first row, the sums of the columns, goes through the
  * ledger. This is the share of `count` points, which are in the same row as the one at `index`. */
-INLINE uint first_row_checksum(const Point *u, int count, uint index)
+INLINE uint first_row_checksum(Lane lane, const Point *u, int count, uint index)
 {
     uint sum = 0;
     if (index < matrix_index(2, 0) && index % 4 < 2)
         UNROLLED (i, count, MAX_RADIX)
-            sum += point_checksum(pinned(u[i]));
+            sum += point_checksum(lane, u[i]);
     return sum;
 }
 
@@ -68,39 +72,92 @@ enum { COLUMNS, ROWS };
 #define RESIDENT 0
 #endif
 
-/* Starts reading `count` points, `step` apart. They are not valid until await_points returns. */
-INLINE void request_points(Point *u, int count, Matrix matrix, uint index, uint step)
+/* The points of one butterfly in the matrix. In a narrow lane each access can also take the next
+ * point, for a second butterfly. */
+typedef struct {
+    Matrix matrix;
+    Lane lane;
+    uint index, step;
+    int count, width;
+} Access;
+
+typedef struct {
+    Point u[2][MAX_RADIX];
+} Butterflies;
+
+INLINE void request_point(Butterflies *to, Access access, int i)
 {
-    UNROLLED (i, count, MAX_RADIX)
-        u[i] = load_point(element(matrix, index, i * step));
+    global const Cell *from = element(access.matrix, access.lane, access.index, i * access.step);
+    if (!is_narrow(access.lane)) {
+        to->u[0][i] = from_cells(load_two_cells(from));
+    } else if (access.width == 1) {
+        to->u[0][i] = from_cell(load_cell(from));
+    } else {
+        const ulong2 both = load_two_cells(from);
+        to->u[0][i] = from_cell(both.x), to->u[1][i] = from_cell(both.y);
+    }
 }
 
-INLINE void await_points(Point *u, int count, Matrix matrix, uint index, uint step, int pass,
-                         Monitor *monitor)
+/* Starts reading the points. They are not valid until await_points returns. */
+INLINE void request_points(Butterflies *to, Access access)
+{
+    UNROLLED (i, access.count, MAX_RADIX)
+        request_point(to, access, i);
+}
+
+INLINE bool has_arrived(const Butterflies *to, Access access, int i, int pass)
+{
+    const uint both = lacks_tag(access.lane, to->u[0][i], !pass) |
+                      lacks_tag(access.lane, to->u[access.width - 1][i], !pass);
+    return (both & 1) == 0;
+}
+
+INLINE void await_points(Butterflies *to, Access access, int pass, Monitor *monitor)
 {
 #if defined KERNEL_resident || defined KERNEL_stream
     for (uint polls = 0;;) {
         bool ready = true;
-        UNROLLED (i, count, MAX_RADIX)
-            ready &= has_tag(u[i], !pass);
+        UNROLLED (i, access.count, MAX_RADIX)
+            ready &= has_arrived(to, access, i, pass);
         if (ready || !keep_polling(monitor, &polls))
             break;
         /* With only a few points, telling them apart takes longer than reading them all. */
-        UNROLLED (i, count, MAX_RADIX)
-            if (count < 8 || !has_tag(u[i], !pass))
-                u[i] = load_point(element(matrix, index, i * step));
+        UNROLLED (i, access.count, MAX_RADIX)
+            if (access.count < 8 || !has_arrived(to, access, i, pass))
+                request_point(to, access, i);
     }
 #endif
 }
 
-/* The last cache of an H100 holds about so many points beside all else. They should be the ones
- * that the next pass takes first, since its first groups all read at once. */
-#define SPARED_POINTS (22 << 16)
+/* The last cache of an H100 holds about so many cells beside all else. They should be the ones that
+ * the next pass takes first, since its first groups all read at once. */
+#define SPARED_CELLS (22 << 17)
+
+/* A column group takes all lanes, but the row pass takes one lane after the other. */
+INLINE bool is_spared(Lane lane, uint place, int pass)
+{
+    return pass == ROWS ? place < SPARED_CELLS / ALL_CELLS
+                        : lane.index * POINTS + place * point_cells(lane) < SPARED_CELLS;
+}
+
+INLINE void tag_points(Butterflies *from, Access access, int pass)
+{
+    UNROLLED (k, TAGGED ? access.width : 0, 2)
+        UNROLLED (i, access.count, MAX_RADIX)
+            from->u[k][i] = with_tag(access.lane, from->u[k][i], pass);
+}
 
 /* The points must be spread evenly over the next pass's tiles. */
-INLINE void put_points(const Point *u, int count, Matrix matrix, uint index, uint step, int pass)
+INLINE void put_points(const Butterflies *from, Access access, int pass)
 {
-    UNROLLED (i, count, MAX_RADIX)
-        store_point(element(matrix, index, i * step), TAGGED ? with_tag(u[i], pass) : u[i],
-                    i * (POINTS / count) < SPARED_POINTS);
+    UNROLLED (i, access.count, MAX_RADIX) {
+        global Cell *to = element(access.matrix, access.lane, access.index, i * access.step);
+        const bool spared = is_spared(access.lane, i * (POINTS / access.count), pass);
+        if (!is_narrow(access.lane))
+            store_two_cells(to, to_cells(from->u[0][i]), spared);
+        else if (access.width == 1)
+            store_cell(to, to_cell(from->u[0][i]), spared);
+        else
+            store_two_cells(to, (ulong2)(to_cell(from->u[0][i]), to_cell(from->u[1][i])), spared);
+    }
 }

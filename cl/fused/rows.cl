@@ -1,28 +1,46 @@
 /* The row pass: finishes the forward transform, multiplies, and starts the inverse.
  *
  * A tile is the rows of frequencies k and -k. With the second conjugated, both have the same
- * twiddles, and one work-item ends up with Z[f] and conj(Z[-f]), as the product needs. */
+ * twiddles, and one work-item ends up with Z[f] and conj(Z[-f]), as the product needs. A group takes
+ * one lane of it. */
 
 /* A multiplication keeps one factor's spectrum, then multiplies the other's by it. */
 enum { SQUARE, KEEP, MULTIPLY };
 
 #define ROW_CORE_RADIX RADIX(ROWS, LAST(ROWS))
 
-INLINE Tile row_tile(local Point *points, local Point *twiddles, global const Point *roots,
-                     global const Point *factors, uint group)
-{
-    return (Tile){points, twiddles, roots, factors + group * factor_count(ROWS)};
-}
-
 /* Middle stages cut each stored row into so many. The last tile is there because two rows are their
  * own partners. */
 #define PIECES (2 * TILES / LENGTH(ROWS))
 #define ROW_TILES (HEIGHT * PIECES / 2 + 1)
+#define ROW_GROUPS (LANES * ROW_TILES)
+
+/* What a row pass works with, besides its tile. */
+typedef struct {
+    int product;
+    global Cell *kept[2]; /* Tiles alternate between these; a square does not use them. */
+} Multiplying;
+
+#ifdef MIXED
+#define row_lane(group) ((group) % LANES)
+#define row_number(group) ((group) / LANES)
+#else
+#define row_lane(group) (PRIMES ? (group) / ROW_TILES : 0)
+#define row_number(group) (PRIMES ? (group) % ROW_TILES : (group))
+#endif
+
+INLINE Tile row_tile(local Cell *points, local Point *twiddles, global const Point *roots,
+                     global const Point *factors, uint group)
+{
+    const uint lane = row_lane(group), tile = lane * ROW_TILES + row_number(group);
+    return (Tile){LANE_AT(lane), points, twiddles, roots, factors + tile * factor_count(ROWS)};
+}
 
 /* A tile is contiguous, unless its rows come from the first two slots and need the table. Even if
  * that is damaged, it must not send a group outside the matrix. */
-INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint number)
+INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
 {
+    const uint number = row_number(group);
     const uint start = number * (2 * LENGTH(ROWS));
     if (number / PIECES % (SLOTS / 2))
         return (Window){matrix, number, {start, start + matrix_index(1, 0)}};
@@ -31,45 +49,64 @@ INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint number)
         matrix, number, {min(starts[number].x, last), min(starts[number].y, last)}, true};
 }
 
-INLINE void row_core(Tile tile, uint job, int product, global Point *kept)
+INLINE void row_core(Tile tile, uint job, int product, global Cell *kept)
 {
     const int s = LAST(ROWS);
+    const Lane lane = tile.lane;
     Point a[MAX_RADIX], b[MAX_RADIX], w[MAX_RADIX];
-    get_twiddles(w, tile, ROWS, s, job);
-    read_inputs(a, tile, ROWS, s, 0, job);
-    read_inputs(b, tile, ROWS, s, 1, job);
-    butterfly(a, w, ROW_CORE_RADIX, false);
-    butterfly(b, w, ROW_CORE_RADIX, false);
+    get_twiddles(w, tile, ROWS, s, job, false);
+    read_both(a, b, tile, ROWS, s, job);
+    butterfly(lane, a, w, ROW_CORE_RADIX, false);
+    butterfly(lane, b, w, ROW_CORE_RADIX, false);
 
     UNROLLED (i, ROW_CORE_RADIX, ROW_CORE_RADIX) {
-        const Point factor = pair_factor(w[1], i * 8 / ROW_CORE_RADIX);
-        global Point *other = kept + 2 * (job + i * (LENGTH(ROWS) / ROW_CORE_RADIX));
-        if (product == SQUARE)
-            square_pair(a + i, b + i, factor);
-        else if (product == MULTIPLY)
-            multiply_pair(a + i, b + i, other[0], other[1], factor);
-        else
-            other[0] = a[i], other[1] = b[i];
+        const int eighths = i * 8 / ROW_CORE_RADIX, cells = point_cells(lane);
+        global Cell *place = kept + 2 * cells * (job + i * (LENGTH(ROWS) / ROW_CORE_RADIX));
+        if (product == SQUARE) {
+            pair_product(lane, a + i, b + i, 0, w[1], eighths);
+        } else if (product == MULTIPLY) {
+            const Point other[] = {GET_POINT(global, lane, place),
+                                   GET_POINT(global, lane, place + cells)};
+            pair_product(lane, a + i, b + i, other, w[1], eighths);
+        } else {
+            SET_POINT(global, lane, place, a[i]);
+            SET_POINT(global, lane, place + cells, b[i]);
+        }
     }
 
-    butterfly(a, w, ROW_CORE_RADIX, true);
-    butterfly(b, w, ROW_CORE_RADIX, true);
-    write_outputs(a, tile, ROWS, s, 0, job);
-    write_outputs(b, tile, ROWS, s, 1, job);
+    butterfly(lane, a, w, ROW_CORE_RADIX, true);
+    butterfly(lane, b, w, ROW_CORE_RADIX, true);
+    write_both(a, b, tile, ROWS, s, job);
 }
 
-/* Tiles alternate between the two buffers of the kept spectrum. */
-INLINE global Point *kept_share(global Point *even, global Point *odd, uint number)
-{
-    return (number % 2 ? odd : even) + number / 2 * (2 * LENGTH(ROWS));
-}
+/* PoCL 3 miscompiles branches that hold barriers, unless more barriers set them apart. */
+#define branch_sync() (PRIMES && !PTX ? group_sync() : (void)0)
 
-/* `kept` is this tile's share of the kept spectrum; a square does not use it. */
-INLINE void row_pass(Tile tile, Window window, int product, global Point *kept, Monitor *monitor)
+/* Does nothing unless the tile's lane is of this kind. */
+INLINE void row_pass_in(Lane lane, Tile tile, Window window, Multiplying how, Monitor *monitor)
 {
-    enter_tile(tile, window, ROWS, monitor);
-    EACH_JOB (job, ROWS, LAST(ROWS))
-        row_core(tile, job, product, kept);
-    if (product != KEEP)
+    if (tile.lane.exact != lane.exact)
+        return;
+    const uint before = lane.index * ((ROW_TILES + 1) / 2) + window.number / 2 * point_cells(lane);
+    global Cell *kept = (window.number % 2 ? how.kept[1] : how.kept[0]) + before * 2 * LENGTH(ROWS);
+    Edge edge;
+    tile.lane = lane;
+    branch_sync();
+    open_tile(&edge, tile, window, ROWS);
+    enter_tile(&edge, tile, window, ROWS, monitor);
+    inner_stages(tile, ROWS, false);
+    EACH_JOB (job, lane, ROWS, LAST(ROWS))
+        row_core(tile, job, how.product, kept);
+    if (how.product != KEEP)
         leave_tile(tile, window, ROWS, monitor);
+    branch_sync();
+}
+
+INLINE void row_pass(Tile tile, Window window, Multiplying how, Monitor *monitor)
+{
+    if (PRIMES)
+        row_pass_in(PRIME_LANE(tile.lane.index), tile, window, how, monitor);
+    branch_sync();
+    row_pass_in(REAL_LANE, tile, window, how, monitor);
+    branch_sync();
 }

@@ -6,6 +6,8 @@
  * know it. The stage at one end, the edge, exchanges with device memory. In the stage at the other
  * end, the core, a work-item holds both lines and does the pass's real business.
  *
+ * Local memory holds one lane of a tile at a time.
+ *
  * `pass` and `s` are constants wherever these functions are inlined. The host sets COLUMNS_* and
  * ROWS_* from a Pass (src/engine/fused_shape.h). */
 #define OF(pass, name) ((pass) == ROWS ? ROWS_##name : COLUMNS_##name)
@@ -76,12 +78,22 @@ INLINE uint span(int pass, int s)
     return LENGTH(pass) / blocks(pass, s + 1);
 }
 
+/* The columns' twiddles may hold weights too, and then each direction has its own. */
+#define DIRECTIONS(pass) ((pass) == COLUMNS && PRIMES ? 2 : 1)
+
 typedef struct {
-    local Point *points;                  /* Two lines, PLANE apart. */
+    Lane lane;
+    local Cell *points;
     local Point *twiddles;                /* A row's factors, then stages 1 to CACHED - 1. */
-    global const Point *restrict roots;   /* By stage, seed and block. */
+    global const Point *restrict roots;   /* By lane, direction, stage, seed and block. */
     global const Point *restrict factors; /* Rows only: this row's share, by stage and seed. */
 } Tile;
+
+INLINE global const Point *stage_roots(Tile tile, int pass, int s, bool inverse)
+{
+    const uint table = tile.lane.index * DIRECTIONS(pass) + inverse % DIRECTIONS(pass);
+    return tile.roots + table * table_start(pass, OF(pass, STAGES)) + table_start(pass, s);
+}
 
 /* A gap after each butterfly of the last stage keeps its work-items in different memory banks. */
 INLINE uint padded(int pass, uint position)
@@ -89,26 +101,55 @@ INLINE uint padded(int pass, uint position)
     return position + position / RADIX(pass, LAST(pass)) * OF(pass, PADDING);
 }
 
-INLINE local Point *first_input(Tile tile, int pass, int s, uint line, uint number)
+/* A place takes two cells. In a narrow lane the two lines share them, and in a wide one the lines are
+ * PLANE places apart. */
+#define TILE_CELLS(pass) (REAL_BITS / 16 * OF(pass, PLANE))
+
+INLINE local Cell *input(Tile tile, int pass, int s, uint line, uint number, int i)
 {
     const uint block = number / span(pass, s), offset = number % span(pass, s);
-    return tile.points + line * OF(pass, PLANE) +
-           block * padded(pass, span(pass, s) * RADIX(pass, s)) + padded(pass, offset);
+    local Cell *first = tile.points + line * (is_narrow(tile.lane) ? 1 : 2 * OF(pass, PLANE)) +
+                        2 * block * padded(pass, span(pass, s) * RADIX(pass, s)) +
+                        2 * padded(pass, offset);
+    return first + 2 * i * padded(pass, span(pass, s));
 }
 
 /* These two move the points of butterfly `number` of a line. */
 INLINE void read_inputs(Point *u, Tile tile, int pass, int s, uint line, uint number)
 {
-    local const Point *first = first_input(tile, pass, s, line, number);
     UNROLLED (i, RADIX(pass, s), MAX_RADIX)
-        u[i] = first[i * padded(pass, span(pass, s))];
+        u[i] = GET_POINT(local, tile.lane, input(tile, pass, s, line, number, i));
 }
 
 INLINE void write_outputs(const Point *u, Tile tile, int pass, int s, uint line, uint number)
 {
-    local Point *first = first_input(tile, pass, s, line, number);
     UNROLLED (i, RADIX(pass, s), MAX_RADIX)
-        first[i * padded(pass, span(pass, s))] = u[i];
+        SET_POINT(local, tile.lane, input(tile, pass, s, line, number, i), u[i]);
+}
+
+/* The same for both lines. */
+INLINE void read_both(Point *a, Point *b, Tile tile, int pass, int s, uint number)
+{
+    if (!is_narrow(tile.lane)) {
+        read_inputs(a, tile, pass, s, 0, number);
+        read_inputs(b, tile, pass, s, 1, number);
+        return;
+    }
+    UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
+        const ulong2 both = *(local const ulong2 *)input(tile, pass, s, 0, number, i);
+        a[i] = from_cell(both.x), b[i] = from_cell(both.y);
+    }
+}
+
+INLINE void write_both(const Point *a, const Point *b, Tile tile, int pass, int s, uint number)
+{
+    if (!is_narrow(tile.lane)) {
+        write_outputs(a, tile, pass, s, 0, number);
+        write_outputs(b, tile, pass, s, 1, number);
+        return;
+    }
+    UNROLLED (i, RADIX(pass, s), MAX_RADIX)
+        *(local ulong2 *)input(tile, pass, s, 0, number, i) = (ulong2)(to_cell(a[i]), to_cell(b[i]));
 }
 
 /* A row's twiddles include those that belong between the passes. */
@@ -117,7 +158,7 @@ INLINE Point seed_from_root(Point root, Tile tile, int pass, int s, uint seed)
     if (pass == COLUMNS)
         return root;
     const Point factor = tile.twiddles[seeds_before(pass, s) + seed];
-    return s == 0 ? factor : mul_near_one(root, factor);
+    return s == 0 ? factor : mul_near_one(tile.lane, root, factor);
 }
 
 /* The work-item's share of `count` things, among `size` work-items. */
@@ -135,7 +176,7 @@ INLINE void copy_twiddles(Tile tile, int pass)
     EACH_SHARED (i, factor_count(pass), WARP)
         tile.twiddles[i] = tile.factors[i];
     EACH_CACHED (s, i, pass)
-        tile.twiddles[cache_start(pass, s) + i] = tile.roots[table_start(pass, s) + i];
+        tile.twiddles[cache_start(pass, s) + i] = stage_roots(tile, pass, s, false)[i];
 }
 
 /* After this the edge has its twiddles, and after the next barrier so have the other stages. */
@@ -152,67 +193,85 @@ INLINE void share_twiddles(Tile tile, int pass)
     }
 }
 
-INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number)
+INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number, bool inverse)
 {
     const uint block = number / span(pass, s);
     UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
         const bool by_fours = is_sparse(pass, s) && i > 4;
         const uint seed = by_fours ? 2 + i / 4 : i - 1;
-        const uint entry = seed * twiddle_sets(pass, s) + block;
+        const uint entry = seed * twiddle_sets(pass, s);
         if (i == 0)
             continue;
         if (by_fours && i % 4)
-            w[i] = mul(w[i - i % 4], w[i % 4]);
+            w[i] = mul(tile.lane, w[i - i % 4], w[i % 4]);
         else if (s > 0 && s < OF(pass, CACHED))
-            w[i] = tile.twiddles[cache_start(pass, s) + entry];
+            w[i] = tile.twiddles[cache_start(pass, s) + entry + block];
         else
-            w[i] = seed_from_root(tile.roots[table_start(pass, s) + entry], tile, pass, s, seed);
+            w[i] = seed_from_root((stage_roots(tile, pass, s, inverse) + block)[entry], tile, pass, s, seed);
     }
 }
 
-INLINE void transform(Point *u, Tile tile, int pass, int s, uint number, bool inverse)
+/* Transforms `width` butterflies that have the twiddles of butterfly `number`. */
+INLINE void transform(Butterflies *job, int width, Tile tile, int pass, int s, uint number,
+                      bool inverse)
 {
     Point w[MAX_RADIX];
-    get_twiddles(w, tile, pass, s, number);
-    /* The rows' first twiddles include SCALE, whose cube cancels the gain of a whole squaring. */
-    const bool scales = pass == ROWS && s == 0;
-    if (scales && !inverse)
-        u[0] = scaled(u[0], SCALE);
-    butterfly(u, w, RADIX(pass, s), inverse);
-    if (scales && inverse)
-        u[0] = scaled(u[0], SCALE);
+    get_twiddles(w, tile, pass, s, number, inverse);
+    /* The rows' first twiddles include SCALE, whose cube cancels the gain of a whole squaring.
+     * Folded weights do that themselves. */
+    const bool scales = !PRIMES && pass == ROWS && s == 0;
+    UNROLLED (k, width, 2) {
+        if (scales && !inverse)
+            job->u[k][0] *= SCALE;
+        butterfly(tile.lane, job->u[k], w, RADIX(pass, s), inverse);
+        if (scales && inverse)
+            job->u[k][0] *= SCALE;
+    }
 }
 
 /* A group can take TOGETHER tiles side by side, each with its share of the work-items. */
 #define TILE_THREADS(pass) (THREADS / OF(pass, TOGETHER))
+#ifdef INTERLEAVE
+#define tile_item(pass) (OF(pass, TOGETHER) == 2 ? item_id() / 4 * 2 + item_id() % 2 : item_id())
+#define tile_share(pass) (item_id() / 2 % OF(pass, TOGETHER))
+#else
 #define tile_item(pass) (item_id() % TILE_THREADS(pass))
+#define tile_share(pass) (item_id() / TILE_THREADS(pass))
+#endif
 
-/* A job is a butterfly of both lines in the core, and elsewhere butterfly job / 2 of line job % 2.
- * Past stage 0 the blocks are independent; where they are dealt out to TEAMS warps, each warp needs
+/* A job is butterfly job / 2 of line job % 2, or if its width is 2, butterfly `job` of both lines.
+ * PAIRED has a bit for each stage where a narrow lane's jobs are so. */
+INLINE int job_width(Lane lane, int pass, int s)
+{
+    return s == CORE(pass) || (is_narrow(lane) && OF(pass, PAIRED) >> s & 1) ? 2 : 1;
+}
+
+/* Past stage 0 the blocks are independent; where they are dealt out to TEAMS warps, each warp needs
  * to wait only for itself. */
 #define TEAMS(pass, s) ((s) == 0 ? 1 : OF(pass, TEAMS))
 
-INLINE uint jobs_per_team(int pass, int s)
+INLINE uint jobs_per_team(Lane lane, int pass, int s)
 {
-    return LENGTH(pass) / RADIX(pass, s) * (s == CORE(pass) ? 1 : 2) / TEAMS(pass, s);
+    return LENGTH(pass) / RADIX(pass, s) * (2 / job_width(lane, pass, s)) / TEAMS(pass, s);
 }
 
-INLINE uint rounds(int pass, int s)
+INLINE uint rounds(Lane lane, int pass, int s)
 {
-    return (jobs_per_team(pass, s) - 1) / (TILE_THREADS(pass) / TEAMS(pass, s)) + 1;
+    return (jobs_per_team(lane, pass, s) - 1) / (TILE_THREADS(pass) / TEAMS(pass, s)) + 1;
 }
 
 /* False if this work-item sits the round out. */
-INLINE bool find_job(int pass, int s, uint round, uint *job)
+INLINE bool find_job(Lane lane, int pass, int s, uint round, uint *job)
 {
-    const uint size = TILE_THREADS(pass) / TEAMS(pass, s), turn = round * size + item_id() % size;
-    *job = tile_item(pass) / size * jobs_per_team(pass, s) + turn;
-    return jobs_per_team(pass, s) % size == 0 || turn < jobs_per_team(pass, s);
+    const uint size = TILE_THREADS(pass) / TEAMS(pass, s), turn = round * size + tile_item(pass) % size;
+    const uint jobs = jobs_per_team(lane, pass, s);
+    *job = tile_item(pass) / size * jobs + turn;
+    return jobs % size == 0 || (round + 1) * size <= jobs || turn < jobs;
 }
 
-#define EACH_JOB(job, pass, s)                                                                     \
-    for (uint round = 0, job; round < rounds(pass, s); round++)                                    \
-        if (find_job(pass, s, round, &job))
+#define EACH_JOB(job, lane, pass, s)                                                               \
+    for (uint round = 0, job; round < rounds(lane, pass, s); round++)                              \
+        if (find_job(lane, pass, s, round, &job))
 
 /* Separates stage s from stage s + 1, in either order. */
 INLINE void stage_sync(int pass, int s)
@@ -229,11 +288,17 @@ INLINE void inner_stage(Tile tile, int pass, int s, bool inverse)
 {
     if (s >= LAST(pass))
         return;
-    EACH_JOB (job, pass, s) {
-        Point u[MAX_RADIX];
-        read_inputs(u, tile, pass, s, job % 2, job / 2);
-        transform(u, tile, pass, s, job / 2, inverse);
-        write_outputs(u, tile, pass, s, job % 2, job / 2);
+    EACH_JOB (job, tile.lane, pass, s) {
+        Butterflies points;
+        if (job_width(tile.lane, pass, s) == 2) {
+            read_both(points.u[0], points.u[1], tile, pass, s, job);
+            transform(&points, 2, tile, pass, s, job, inverse);
+            write_both(points.u[0], points.u[1], tile, pass, s, job);
+        } else {
+            read_inputs(points.u[0], tile, pass, s, job % 2, job / 2);
+            transform(&points, 1, tile, pass, s, job / 2, inverse);
+            write_outputs(points.u[0], tile, pass, s, job % 2, job / 2);
+        }
     }
     stage_sync(pass, inverse ? s - 1 : s);
 }

@@ -3,7 +3,6 @@
 #include "engine/transform.h"
 #include "gpu/opencl.h"
 #include "kernel_sources.h"
-#include "math/roots.h"
 
 #include <clFFT.h>
 
@@ -84,7 +83,7 @@ static void to_spectrum(ClfftEngine *engine, GpuBuffer *spectrum, const Register
     const uint32_t sum = sum_of(engine, spectrum);
     transform_launch(base, engine->weigh, transform_groups(base, base->layout.length / 4),
                      GPU_BUFFER(spectrum), GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries),
-                     GPU_BUFFER(base->weights), GPU_VALUE(base->steps), GPU_BUFFER(engine->sums),
+                     GPU_BUFFER(base->weights), transform_steps(base), GPU_BUFFER(engine->sums),
                      GPU_VALUE(sum));
     run_clfft(engine, spectrum, CLFFT_BACKWARD);
 }
@@ -102,7 +101,7 @@ static void multiply_add(ClfftEngine *engine, const Register *reg, GpuBuffer *ot
     run_clfft(engine, engine->data, CLFFT_FORWARD);
     transform_launch(base, engine->round, transform_groups(base, runs), GPU_BUFFER(engine->data),
                      GPU_BUFFER(reg->digits), GPU_BUFFER(reg->carries), GPU_BUFFER(base->weights),
-                     GPU_VALUE(base->steps), GPU_BUFFER(engine->sums), GPU_VALUE(addend));
+                     transform_steps(base), GPU_BUFFER(engine->sums), GPU_VALUE(addend));
     const uint32_t other_sum = sum_of(engine, other);
     transform_launch(base, engine->check, 1, GPU_BUFFER(engine->sums), GPU_VALUE(other_sum),
                      GPU_VALUE(keeps_other));
@@ -138,13 +137,14 @@ static void clfft_chain(Transform *transform, const Register *reg, const Registe
                      (Addend){0}, i + 1 < count);
 }
 
-static GArray *root_table(uint32_t points)
+static GArray *root_table(const Numbers *numbers)
 {
-    GArray *table = g_array_new(false, false, sizeof(Complex));
+    const uint32_t points = numbers->length / 2;
+    GArray *table = numbers_table(numbers);
     for (uint32_t f = 0; f < FINE_ENTRIES; f++)
-        g_array_append_vals(table, (Complex[]){root_minus_one(f, points)}, 1);
+        numbers_append(table, numbers, 0, (Twiddle){f, points, .less_one = true});
     for (uint32_t f = 0; f <= points / 2; f += FINE_ENTRIES)
-        g_array_append_vals(table, (Complex[]){root_of_unity(f, points)}, 1);
+        numbers_append(table, numbers, 0, (Twiddle){.k = f, .n = points});
     return table;
 }
 
@@ -159,9 +159,12 @@ Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error
     static const TransformOps ops = {clfft_square, clfft_chain, clfft_clear, 1};
     ClfftEngine *engine = g_new0(ClfftEngine, 1);
     Transform *base = &engine->base;
-    transform_init(base, &ops, plan, (RunLayout){1, 1, FINE_ENTRIES}, 1, cache_dir);
+    const RunLayout runs = {1, 1, FINE_ENTRIES, 0};
+    transform_init(base, &ops, plan, runs, cache_dir);
+    base->weights =
+        monitor_add_table(&base->monitor, weights_stepped_table(base->layout, runs, base->gain));
     base->scratch = engine->data = gpu_buffer_new(base->gpu, spectrum_bytes(base), NULL);
-    engine->roots = monitor_add_table(&base->monitor, root_table(plan->length / 2));
+    engine->roots = monitor_add_table(&base->monitor, root_table(&base->numbers));
     engine->sums = gpu_buffer_new(base->gpu, sizeof(uint32_t) * 2 * N_SUMS * SUM_SLOTS, NULL);
 
     uint32_t inverse = 1;

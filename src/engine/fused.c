@@ -2,12 +2,12 @@
 #include "engine/fused_tables.h"
 #include "engine/transform.h"
 #include "kernel_sources.h"
-#include "math/roots.h"
 
 /* The kernels' variants, as in cl/fused/columns.cl and rows.cl. */
 typedef enum { THROUGH, FROM_REGISTER, TO_REGISTER, N_ROUTES } Route;
 typedef enum { SQUARE, KEEP, MULTIPLY, N_PRODUCTS } Product;
 
+/* In each half of a wide carry too. */
 #define NO_CARRY 0x80000000U
 
 /* Steps between two calls of gpu_pace. The stream kernel takes them in one launch. */
@@ -22,6 +22,11 @@ typedef struct {
     GpuKernel *columns[N_ROUTES], *middles[MAX_MIDDLES][2], *rows[N_PRODUCTS];
     GpuKernel *many[N_PRODUCTS]; /* The stream or resident kernel; not for KEEP. */
 } FusedEngine;
+
+static Tables tables_of(const FusedEngine *engine)
+{
+    return (Tables){&engine->shape, &engine->base.numbers, engine->base.layout};
+}
 
 static uint32_t radix_set(const Pass *pass)
 {
@@ -65,7 +70,7 @@ static void build_middle(FusedEngine *engine, unsigned middle)
                         middle ? shape->middles[0] : 1);
     const GpuKernelSpec spec = {"middle", NULL, options, engine->base.threads, 0};
     engine->middle_roots[middle] =
-        monitor_add_table(&engine->base.monitor, tables_middle_roots(shape, middle));
+        monitor_add_table(&engine->base.monitor, tables_middle_roots(tables_of(engine), middle));
     for (unsigned inverse = 0; inverse < 2; inverse++)
         engine->middles[middle][inverse] =
             build(engine, spec, inverse, 1U << shape->middles[middle]);
@@ -80,12 +85,13 @@ static void run_columns(FusedEngine *engine, Route route, const Register *reg, A
                      GPU_BUFFER(engine->column_roots), GPU_BUFFER(base->weights),
                      GPU_BUFFER(reg->digits),
                      GPU_BUFFER(route == THROUGH ? engine->mailbox : reg->carries),
-                     GPU_VALUE(base->steps), GPU_VALUE(addend));
+                     transform_steps(base), GPU_VALUE(addend));
 }
 
 static void run_middle(FusedEngine *engine, unsigned middle, bool inverse)
 {
-    const size_t jobs = shape_points(&engine->shape) / engine->shape.middles[middle];
+    const size_t jobs = (size_t)shape_points(&engine->shape) / engine->shape.middles[middle] *
+ numbers_lanes(engine->base.numbers.type);
     transform_launch(&engine->base, engine->middles[middle][inverse],
                      transform_groups(&engine->base, jobs), GPU_BUFFER(engine->matrix[0]),
                      GPU_BUFFER(engine->matrix[1]), GPU_BUFFER(engine->middle_roots[middle]));
@@ -128,7 +134,7 @@ static void run_many(FusedEngine *engine, Stretch stretch, size_t groups, GpuArg
                      GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->column_roots),
                      GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
                      GPU_BUFFER(engine->row_starts), GPU_BUFFER(base->weights),
-                     GPU_BUFFER(engine->mailbox), GPU_VALUE(base->steps), addends,
+                     GPU_BUFFER(engine->mailbox), transform_steps(base), addends,
                      GPU_VALUE(number), GPU_VALUE(stretch.multiplies), GPU_BUFFER(engine->kept[0]),
                      GPU_BUFFER(engine->kept[1]));
 }
@@ -195,10 +201,10 @@ static void fused_square(Transform *transform, const Register *reg, int addend, 
 static void prepare_chains(FusedEngine *engine)
 {
     const FusedShape *shape = &engine->shape;
-    const size_t tile_bytes = 2 * sizeof(Complex) * pass_length(&shape->rows);
+    const size_t tile_bytes = 4 * (size_t)pass_length(&shape->rows) * numbers_word_bytes(shape->rows.numbers);
     for (unsigned i = 0; i < 2; i++)
         engine->kept[i] = gpu_buffer_new(
-            engine->base.gpu, (shape_groups(shape, PASS_ROWS) + 1) / 2 * tile_bytes, NULL);
+            engine->base.gpu, (pass_tiles(&shape->rows, shape_points(shape)) + 1) / 2 * tile_bytes, NULL);
     engine->rows[KEEP] = build_pass(engine, &shape->rows, KEEP);
     engine->rows[MULTIPLY] = build_pass(engine, &shape->rows, MULTIPLY);
     if (shape_is_tagged(shape))
@@ -228,21 +234,35 @@ static void make_buffers(FusedEngine *engine)
 {
     Transform *base = &engine->base;
     const FusedShape *shape = &engine->shape;
-    const size_t bytes = shape_points(shape) * sizeof(Complex) / (shape->halved ? 2 : 1);
+    const NumberType type = base->numbers.type;
+    const size_t words = base->layout.length;
+    const size_t bytes = words * numbers_word_bytes(type) / (shape->halved ? 2 : 1);
     base->scratch = engine->matrix[0] = gpu_buffer_new(base->gpu, bytes, NULL);
     engine->matrix[1] = shape->halved ? gpu_buffer_new(base->gpu, bytes, NULL) : NULL;
     if (shape->form != FORM_SPLIT) {
         engine->mailbox =
-            gpu_buffer_new(base->gpu, base->layout.length / 4 * sizeof(int32_t), NULL);
+            gpu_buffer_new(base->gpu, words / 4 * numbers_carry_bytes(type), NULL);
         gpu_fill(base->gpu, engine->mailbox, NO_CARRY);
     }
+}
 
+static void make_tables(FusedEngine *engine, RunLayout runs)
+{
+    Transform *base = &engine->base;
+    const FusedShape *shape = &engine->shape;
+    const Tables tables = tables_of(engine);
+    const long double gain = base->gain * tables_gain(tables);
+    g_autoptr(GArray) folded = tables_folded_phases(tables);
+    base->weights = monitor_add_table(
+        &base->monitor, pass_folds_weights(&shape->columns)
+                            ? weights_folded_table(&base->numbers, base->layout, runs, gain, folded)
+                            : weights_stepped_table(base->layout, runs, gain));
     GArray *starts, *factors;
-    tables_rows(shape, base->scale, &starts, &factors);
+    tables_rows(tables, base->scale, &starts, &factors);
     engine->row_starts = monitor_add_table(&base->monitor, starts);
     engine->row_factors = monitor_add_table(&base->monitor, factors);
-    engine->row_roots = monitor_add_table(&base->monitor, tables_pass_roots(&shape->rows));
-    engine->column_roots = monitor_add_table(&base->monitor, tables_pass_roots(&shape->columns));
+    engine->row_roots = monitor_add_table(&base->monitor, tables_pass_roots(tables, &shape->rows));
+    engine->column_roots = monitor_add_table(&base->monitor, tables_pass_roots(tables, &shape->columns));
 }
 
 static void make_kernels(FusedEngine *engine)
@@ -264,10 +284,11 @@ Engine *fused_engine_new(const Plan *plan, const char *cache_dir, GError **error
     FusedEngine *engine = g_new0(FusedEngine, 1);
     engine->shape = plan->shape;
     const uint32_t tiles = shape_column_tiles(&plan->shape);
-    transform_init(&engine->base, &ops, plan,
-                   (RunLayout){plan->shape.columns.radices[0], tiles, tiles},
-                   tables_gain(&plan->shape), cache_dir);
+    const Pass *columns = &plan->shape.columns;
+    const RunLayout runs = {columns->radices[0], tiles, tiles, pass_wraps(columns)};
+    transform_init(&engine->base, &ops, plan, runs, cache_dir);
     make_buffers(engine);
+    make_tables(engine, runs);
     make_kernels(engine);
     return transform_ready(&engine->base, error);
 }

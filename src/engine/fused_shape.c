@@ -1,6 +1,6 @@
 #include "engine/fused_shape.h"
 
-#define POINT_BYTES 16
+#include "engine/weights.h"
 
 uint32_t pass_blocks(const Pass *pass, unsigned s)
 {
@@ -23,6 +23,22 @@ uint32_t pass_slots(const Pass *pass)
 unsigned pass_core(const Pass *pass)
 {
     return pass->kind == PASS_ROWS ? pass->stages - 1 : 0;
+}
+
+unsigned pass_edge(const Pass *pass)
+{
+    return pass->stages - 1 - pass_core(pass);
+}
+
+bool pass_folds_weights(const Pass *pass)
+{
+    return pass->kind == PASS_COLUMNS && pass->numbers.primes;
+}
+
+/* The product has a factor for each stage and one for the tile, all in [1, 2). */
+unsigned pass_wraps(const Pass *columns)
+{
+    return columns->stages + 1;
 }
 
 bool pass_has_seed(const Pass *pass, unsigned s, unsigned power)
@@ -50,9 +66,15 @@ uint32_t pass_tiles_together(const Pass *pass)
 }
 
 /* Two rows are their own partners, which makes one tile more. */
+uint32_t pass_tiles(const Pass *pass, uint32_t points)
+{
+    return points / pass_length(pass) / 2 + (pass->kind == PASS_ROWS);
+}
+
 uint32_t pass_groups(const Pass *pass, uint32_t points)
 {
-    return points / pass_length(pass) / 2 / pass_tiles_together(pass) + (pass->kind == PASS_ROWS);
+    return pass->kind == PASS_ROWS ? pass_tiles(pass, points) * numbers_lanes(pass->numbers)
+                                   : pass_tiles(pass, points) / pass_tiles_together(pass);
 }
 
 uint32_t pass_carry_rounds(const Pass *columns)
@@ -82,17 +104,20 @@ uint32_t pass_plane(const Pass *pass)
 
 static uint32_t pass_point_bytes(const Pass *pass)
 {
-    return 2 * pass_plane(pass) * pass_tiles_together(pass) * POINT_BYTES;
+    return 2 * pass_plane(pass) * pass_tiles_together(pass) * numbers_point_bytes(pass->numbers);
 }
 
 static uint32_t pass_twiddle_bytes(const Pass *pass)
 {
+    if (pass_folds_weights(pass))
+        return pass_tiles_together(pass) *
+               weights_tile_bytes(pass->numbers, pass->radices[0], pass_wraps(pass));
     uint32_t twiddles = 1; /* An array cannot be empty. */
     for (unsigned s = 0; s < pass->stages; s++)
         twiddles +=
             pass_seeds(pass, s) * ((pass->kind == PASS_ROWS) +
                                    (s > 0 && s < pass->cached ? pass_twiddle_sets(pass, s) : 0));
-    return twiddles * POINT_BYTES;
+    return twiddles * numbers_point_bytes(pass->numbers);
 }
 
 uint32_t pass_local_bytes(const Pass *pass)
@@ -150,7 +175,9 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         {"PADDING", pass_padding(pass)},
         {"PLANE", pass_plane(pass)},
         {"LENGTH", pass_length(pass)},
-        {"TWIDDLES", pass_twiddle_bytes(pass) / POINT_BYTES},
+        {"TWIDDLES", pass_twiddle_bytes(pass) / numbers_point_bytes(pass->numbers)},
+        {"PAIRED", pass->paired},
+        {"AHEAD", MAX(pass->ahead, 1)},
     };
     g_string_append_printf(options, " -D%s_RADICES=%#" G_GINT64_MODIFIER "xUL", name, radices);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)

@@ -4,6 +4,7 @@
  * any) cut each row into shorter ones, and the row pass transforms along those. */
 #pragma once
 
+#include "engine/numbers.h"
 #include "gpu/device.h"
 
 #define MAX_STAGES 5
@@ -27,6 +28,9 @@ typedef struct {
     unsigned cached;    /* Leading stages whose twiddles are in local memory. */
     bool sparse, padded;
     bool doubled; /* A group takes two tiles. Only for columns, and not in the resident form. */
+    NumberType numbers;
+    uint8_t paired; /* A bit for each stage where a narrow lane's jobs take both lines. */
+    uint8_t ahead;  /* Rounds of the edge that are read at once, or 0 for one. */
 } Pass;
 
 typedef enum {
@@ -51,6 +55,13 @@ uint32_t pass_blocks(const Pass *pass, unsigned s);
 uint32_t pass_length(const Pass *pass);
 uint32_t pass_slots(const Pass *pass); /* The blocks of the last stage. */
 unsigned pass_core(const Pass *pass);
+unsigned pass_edge(const Pass *pass);
+
+/* Whether the twiddles hold weights, as cl/numbers/weights_folded.cl has it. */
+bool pass_folds_weights(const Pass *pass);
+
+/* For such a pass, the powers of two by which a product of weights can be too large. */
+unsigned pass_wraps(const Pass *columns);
 
 /* Whether the tables hold this power of each block's root. */
 bool pass_has_seed(const Pass *pass, unsigned s, unsigned power);
@@ -59,7 +70,8 @@ uint32_t pass_twiddle_sets(const Pass *pass, unsigned s);
 
 uint32_t pass_tiles_together(const Pass *pass);
 
-/* The groups that the pass takes for a matrix of so many points. */
+/* The tiles in one lane of a matrix of so many points, and the groups that the pass takes. */
+uint32_t pass_tiles(const Pass *pass, uint32_t points);
 uint32_t pass_groups(const Pass *pass, uint32_t points);
 
 /* The jobs that each work-item has in the core of a column pass. */
@@ -68,7 +80,7 @@ uint32_t pass_carry_rounds(const Pass *columns);
 /* Whether it takes them in pairs, with one wait for each. Mirrors BATCH in cl/fused/columns.cl. */
 bool pass_pairs_rounds(const Pass *columns);
 
-/* The distance between the two lines of a tile, in points. */
+/* The distance between the two lines of a tile, in places. */
 uint32_t pass_plane(const Pass *pass);
 uint32_t pass_local_bytes(const Pass *pass);
 

@@ -3,15 +3,6 @@
  * m < R; output k of its butterflies goes to the block for f + D k. */
 #include "engine/fused_tables.h"
 
-#include "math/roots.h"
-
-#include <math.h>
-
-static void append_root(GArray *table, Complex root)
-{
-    g_array_append_val(table, root);
-}
-
 /* The frequency of the block at position `block` after these stages: its digits, reversed. */
 static uint32_t frequency(const uint8_t *radices, unsigned stages, uint32_t block)
 {
@@ -63,48 +54,89 @@ static uint32_t twiddle_frequency(const Pass *pass, unsigned s, uint32_t set)
                                                                : frequency(pass->radices, s, set);
 }
 
-GArray *tables_pass_roots(const Pass *pass)
+/* The phase of the weight that is folded into input `power` of a column stage. */
+static uint32_t folded_phase(Tables tables, unsigned s, unsigned power)
 {
-    GArray *table = g_array_new(false, false, sizeof(Complex));
+    const Pass *columns = &tables.shape->columns;
+    return word_phase(tables.layout,
+                      (uint64_t)power * (tables.layout.length / pass_blocks(columns, s + 1)));
+}
+
+GArray *tables_folded_phases(Tables tables)
+{
+    const Pass *columns = &tables.shape->columns;
+    GArray *phases = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t job = 0; job < pass_length(columns) / columns->radices[0]; job++) {
+        uint32_t phase = 0;
+        for (uint32_t s = columns->stages - 1, rest = job; s > 0; rest /= columns->radices[s--])
+            phase += folded_phase(tables, s, rest % columns->radices[s]);
+        g_array_append_val(phases, phase);
+    }
+    return phases;
+}
+
+static Twiddle pass_twiddle(Tables tables, const Pass *pass, unsigned s, uint64_t f, unsigned power,
+                            bool inverse)
+{
+    const int64_t phase = pass_folds_weights(pass) && s > 0 ? folded_phase(tables, s, power) : 0;
+    return (Twiddle){f * power, pass_blocks(pass, s + 1), .phase = inverse ? -phase : phase};
+}
+
+static void append_pass_roots(GArray *table, Tables tables, const Pass *pass, unsigned lane,
+                              bool inverse)
+{
     for (unsigned s = 0; s < pass->stages; s++)
-        for (uint64_t power = 1; power < pass->radices[s]; power++)
-            if (pass_has_seed(pass, s, (unsigned)power))
+        for (unsigned power = 1; power < pass->radices[s]; power++)
+            if (pass_has_seed(pass, s, power))
                 for (uint32_t set = 0; set < pass_twiddle_sets(pass, s); set++)
-                    append_root(table, root_of_unity(twiddle_frequency(pass, s, set) * power,
-                                                     pass_blocks(pass, s + 1)));
+                    numbers_append(table, tables.numbers, lane,
+                                   pass_twiddle(tables, pass, s, twiddle_frequency(pass, s, set),
+                                                power, inverse));
+}
+
+GArray *tables_pass_roots(Tables tables, const Pass *pass)
+{
+    GArray *table = numbers_table(tables.numbers);
+    for (unsigned lane = 0; lane < numbers_lanes(pass->numbers); lane++)
+        for (unsigned inverse = 0; inverse <= pass_folds_weights(pass); inverse++)
+            append_pass_roots(table, tables, pass, lane, inverse);
     return table;
 }
 
-GArray *tables_middle_roots(const FusedShape *shape, unsigned middle)
+GArray *tables_middle_roots(Tables tables, unsigned middle)
 {
+    const FusedShape *shape = tables.shape;
     const uint64_t height = pass_length(&shape->columns), radix = shape->middles[middle];
     const uint32_t blocks = middle ? shape->middles[0] : 1;
-    GArray *table = g_array_new(false, false, sizeof(Complex));
-    for (uint32_t row = 0; row < height; row++)
-        for (uint32_t block = 0; block < blocks; block++)
+    GArray *table = numbers_table(tables.numbers);
+    for (unsigned lane = 0; lane < numbers_lanes(tables.numbers->type); lane++)
+        for (uint32_t block = 0; block < height * blocks; block++) {
+            const uint64_t f = block_frequency(shape, middle, block / blocks, block % blocks);
             for (uint64_t power = 0; power < radix; power++)
-                append_root(table, root_of_unity(block_frequency(shape, middle, row, block) * power,
-                                                 height * blocks * radix));
+                numbers_append(table, tables.numbers, lane,
+                               (Twiddle){.k = f * power, .n = height * blocks * radix});
+        }
     return table;
 }
 
-static void append_factors(GArray *factors, const Pass *rows, uint64_t f, uint64_t n_rows,
-                           double scale)
+static void append_factors(GArray *factors, Tables tables, unsigned lane, uint64_t f, double scale)
 {
-    for (unsigned s = 0; s < rows->stages; s++) {
-        const uint64_t turn = n_rows * pass_blocks(rows, s + 1);
+    const Pass *rows = &tables.shape->rows;
+    const uint64_t n_rows = shape_points(tables.shape) / pass_length(rows);
+    for (unsigned s = 0; s < rows->stages; s++)
         for (unsigned power = 1; power < rows->radices[s]; power++)
             if (pass_has_seed(rows, s, power))
-                append_root(factors, s ? root_minus_one(f * power, turn)
-                                       : root_times(f * power, turn, scale));
-    }
+                numbers_append(factors, tables.numbers, lane,
+                               (Twiddle){f * power, n_rows * pass_blocks(rows, s + 1),
+                                         .scale = s ? 0 : scale, .less_one = s > 0});
 }
 
 /* The rows from the first two slots are not stored with their partners. Their frequencies are the
  * multiples of half the slots, and they go to the tiles that those rows leave empty, and to one
  * more. */
-void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray **factors)
+void tables_rows(Tables tables, double scale, GArray **starts, GArray **factors)
 {
+    const FusedShape *shape = tables.shape;
     const uint32_t width = pass_length(&shape->rows), n_rows = shape_points(shape) / width;
     const uint32_t height = pass_length(&shape->columns), pieces = n_rows / height;
     const uint32_t slots = pass_slots(&shape->columns);
@@ -115,45 +147,64 @@ void tables_rows(const FusedShape *shape, double scale, GArray **starts, GArray 
                 matrix_index(shape, row, piece * width);
 
     *starts = g_array_new(false, false, sizeof(uint32_t));
-    *factors = g_array_new(false, false, sizeof(Complex));
+    g_autoptr(GArray) frequencies = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t row = 0, unpaired = 0; row <= height; row += 2)
         for (uint32_t piece = 0; piece < (row < height ? pieces : 1); piece++) {
             const uint32_t f = row % slots ? block_frequency(shape, shape->n_middles, row, piece)
                                            : unpaired++ * (slots / 2);
             g_array_append_val(*starts, start_of[f]);
             g_array_append_val(*starts, start_of[(n_rows - f) % n_rows]);
-            append_factors(*factors, &shape->rows, f, n_rows, scale);
+            g_array_append_val(frequencies, f);
         }
+    *factors = numbers_table(tables.numbers);
+    for (unsigned lane = 0; lane < numbers_lanes(tables.numbers->type); lane++)
+        for (unsigned tile = 0; tile < frequencies->len; tile++)
+            append_factors(*factors, tables, lane, g_array_index(frequencies, uint32_t, tile), scale);
 }
 
-/* For each butterfly of cl/field/fp64_dft.cl, the mean over its matrix of the real part of
- * (entry as rounded) / (exact entry) - 1, times 10^18. */
-static const int butterfly_bias[MAX_RADIX + 1] = {0,  0,  0,   -19, 0,   -6, -19, 13, 17,
-                                                  -2, -6, -19, -19, -10, 13, -26, 11};
+/* For each butterfly of cl/numbers/real_dft.cl, the mean over its matrix of the real part of
+ * (entry as rounded) / (exact entry) - 1. */
+static long double butterfly_bias(NumberType type, unsigned radix)
+{
+    static const int doubles[MAX_RADIX + 1] = {0,  0,  0,   -19, 0,   -6, -19, 13, 17,
+                                               -2, -6, -19, -19, -10, 13, -26, 11};
+    static const int floats[MAX_RADIX + 1] = {0,   0,  0,   -60, 0,   27, -60, -6,  -43,
+                                              -94, 27, -29, -60, -18, -6, -33, -114};
+    return type.single ? floats[radix] * 1e-10L : doubles[radix] * 1e-18L;
+}
 
-/* Clearing the last bit of the factor, which counts twice, and setting that of the product. */
-#define TAG_BIAS (-7e-17L)
+/* Clearing the last bit of the factor, which counts twice, and setting that of the product. Of two
+ * floats, only one has a tag. */
+static long double tag_bias(NumberType type)
+{
+    return -7e-17L * (type.single ? 0x1p28L : 1);
+}
 
-static long double pass_bias(const Pass *pass)
+static long double pass_bias(Tables tables, const Pass *pass, bool inverse)
 {
     long double bias = 0;
     for (unsigned s = 0; s < pass->stages; s++) {
-        const uint32_t turn = pass_blocks(pass, s + 1);
-        bias += butterfly_bias[pass->radices[s]] * 1e-18L;
-        for (uint64_t f = 1; f < pass_blocks(pass, s); f++)
-            for (unsigned power = 1; power < pass->radices[s]; power++) {
-                const Complex root = root_of_unity(f * power, turn);
-                bias += (hypotl(root.re, root.im) - 1) / turn;
-            }
+        bias += butterfly_bias(pass->numbers, pass->radices[s]);
+        for (uint64_t f = 0; s > 0 && f < pass_blocks(pass, s); f++)
+            for (unsigned power = 1; power < pass->radices[s]; power++)
+                bias += numbers_bias(tables.numbers, pass_twiddle(tables, pass, s, f, power, inverse)) /
+                        pass_blocks(pass, s + 1);
     }
     return bias;
 }
 
-/* The forward transform counts twice, and the inverse once. */
-long double tables_gain(const FusedShape *shape)
+static long double transform_bias(Tables tables, bool inverse)
 {
-    long double bias = pass_bias(&shape->columns) + pass_bias(&shape->rows);
+    const FusedShape *shape = tables.shape;
+    long double bias =
+        pass_bias(tables, &shape->columns, inverse) + pass_bias(tables, &shape->rows, inverse);
     for (unsigned i = 0; i < shape->n_middles; i++)
-        bias += butterfly_bias[shape->middles[i]] * 1e-18L;
-    return 1 + 3 * bias + (shape_is_tagged(shape) ? TAG_BIAS : 0);
+        bias += butterfly_bias(tables.numbers->type, shape->middles[i]);
+    return bias;
+}
+
+long double tables_gain(Tables tables)
+{
+    return 1 + 2 * transform_bias(tables, false) + transform_bias(tables, true) +
+           (shape_is_tagged(tables.shape) ? tag_bias(tables.numbers->type) : 0);
 }

@@ -13,7 +13,8 @@ typedef struct {
     EngineKind engine; /* Not ENGINE_AUTO. */
     uint32_t p;
     /* The rest is for the device engines. */
-    uint32_t length; /* In words. */
+    NumberType numbers; /* Only the fused engine has any but doubles. */
+    uint32_t length;    /* In words. */
     const GpuDevice *device;
     GpuLimits limits;
     FusedShape shape;

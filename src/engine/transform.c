@@ -6,21 +6,23 @@
 
 GpuKernel *transform_kernel(Transform *transform, GpuKernelSpec spec)
 {
-    g_autofree char *source = g_strconcat(common_source, spec.source, NULL);
+    g_autofree char *constants = numbers_source(&transform->numbers);
+    g_autofree char *source = g_strconcat(constants, common_source, spec.source, NULL);
     g_autofree char *options = g_strconcat(transform->options->str, spec.options, NULL);
     spec.source = source;
     spec.options = options;
     return gpu_kernel_new(transform->gpu, &spec);
 }
 
+GpuArg transform_steps(const Transform *transform)
+{
+    return (GpuArg){.value = &transform->steps,
+                    .size = weights_steps_bytes(transform->numbers.type)};
+}
+
 size_t transform_groups(const Transform *transform, size_t items)
 {
     return (items + transform->threads - 1) / transform->threads;
-}
-
-static size_t word_bytes(const Transform *transform)
-{
-    return transform->layout.length * sizeof(int32_t);
 }
 
 /* Waits for the arithmetic on a register. The ledger has gained the register's new checksum and
@@ -45,9 +47,10 @@ static void transform_free(Engine *engine)
 static bool transform_add_register(Engine *engine, GError **error)
 {
     Transform *transform = (Transform *)engine;
-    transform->registers[engine->n_registers++] =
-        (Register){gpu_buffer_new(transform->gpu, word_bytes(transform), NULL),
-                   gpu_buffer_new(transform->gpu, word_bytes(transform) / 4, NULL), 0};
+    const size_t runs = transform->layout.length / 4;
+    transform->registers[engine->n_registers++] = (Register){
+        gpu_buffer_new(transform->gpu, runs * 4 * sizeof(int32_t), NULL),
+        gpu_buffer_new(transform->gpu, runs * numbers_carry_bytes(engine->plan.numbers), NULL), 0};
     return gpu_finish(transform->gpu, error);
 }
 
@@ -61,8 +64,8 @@ static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GErr
         gpu_write(transform->gpu, transform->scratch, mpz_limbs_read(value), bytes);
     transform_launch(transform, transform->unpack, transform_groups(transform, transform->owners),
                      GPU_BUFFER(transform->scratch), GPU_BUFFER(target->digits),
-                     GPU_BUFFER(target->carries), GPU_BUFFER(transform->weights),
-                     GPU_VALUE(transform->steps));
+                     GPU_BUFFER(target->carries),
+                     transform_steps(transform));
     target->checksum = monitor_checksum(mpz_limbs_read(value), mpz_size(value));
     return settle(transform, target, error);
 }
@@ -75,7 +78,7 @@ static bool transform_read(Engine *engine, unsigned reg, mpz_ptr value, GError *
     const size_t count = (size_t)packed_limbs(transform->layout);
     transform_launch(transform, transform->pack, transform_groups(transform, pieces),
                      GPU_BUFFER(transform->scratch), GPU_BUFFER(source.digits),
-                     GPU_BUFFER(source.carries), GPU_VALUE(transform->steps), GPU_VALUE(pieces));
+                     GPU_BUFFER(source.carries), transform_steps(transform), GPU_VALUE(pieces));
     mp_limb_t *limbs = mpz_limbs_write(value, (mp_size_t)count);
     gpu_read(transform->gpu, transform->scratch, limbs, count * sizeof *limbs);
     if (!settle(transform, &source, error) || !monitor_check_tables(&transform->monitor, error))
@@ -116,7 +119,7 @@ static bool transform_chain(Engine *engine, unsigned reg, unsigned factor, const
 }
 
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
-                    long double gain, const char *cache_dir)
+                    const char *cache_dir)
 {
     static const EngineOps engine_ops = {transform_free, transform_add_register, transform_write,
                                          transform_read, transform_copy,         transform_square,
@@ -125,22 +128,21 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
     transform->ops = ops;
     transform->gpu = gpu_open(plan->device, cache_dir);
     transform->layout = weights_choose_layout(plan->p, plan->length);
-    transform->steps = weights_steps(transform->layout, runs);
+    transform->numbers = numbers_new(plan->numbers, plan->length);
+    transform->steps = weights_steps(&transform->numbers, transform->layout, runs);
     const long double points = plan->length / 2.0L;
-    transform->scale = (double)powl(points, -1.0L / ops->scalings);
-    gain *= points * powl(transform->scale, ops->scalings);
+    transform->scale = plan->numbers.primes ? 1 : (double)powl(points, -1.0L / ops->scalings);
+    transform->gain = points * powl(transform->scale, ops->scalings);
     transform->threads = MIN(plan->limits.group_size, 256);
     transform->options = g_string_new(NULL);
     g_string_printf(transform->options,
                     "-DPTX=%u -DWORDS=%uu -DRUNS=%u -DTILES=%uu -DFINE_WEIGHTS=%uu -DRIPPLE=%u",
                     plan->limits.ptx, plan->length, runs.runs, runs.tiles, runs.fine_weights,
                     weights_ripple(transform->layout));
-    g_string_append_printf(transform->options, " -DSCALE=%a", transform->scale);
+    g_string_append_printf(transform->options, " -DWRAPS=%u -DSCALE=%a%s", runs.wraps, transform->scale, plan->numbers.single ? "f" : "");
 
     transform->owners = plan->length / 4 / runs.runs;
     monitor_init(&transform->monitor, transform->gpu);
-    transform->weights =
-        monitor_add_table(&transform->monitor, weights_table(transform->layout, runs, gain));
     g_autofree char *piece = g_strdup_printf(" -DPIECE_BITS=%uu", PIECE_BITS);
     GpuKernelSpec spec = {"unpack", transfer_source, piece, transform->threads, 0};
     transform->unpack = transform_kernel(transform, spec);

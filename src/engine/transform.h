@@ -29,23 +29,24 @@ struct Transform {
     Engine base;
     const TransformOps *ops;
     Gpu *gpu;
+    Numbers numbers;
     WordLayout layout;
     Steps steps;
     double scale;     /* SCALE in the kernels. */
+    long double gain; /* Of a product that is scaled so, if there were no rounding. */
     GString *options; /* The definitions that cl/prelude.cl and cl/carry.cl need. */
     uint32_t threads; /* The group size for kernels that do not care. */
     uint32_t owners;  /* Work-items that share the words. */
     Monitor monitor;
-    GpuBuffer *weights;
+    GpuBuffer *weights; /* Set by the engine. */
     GpuBuffer *scratch; /* Set by the engine: at least 4 bytes a word, free between calls. */
     Register registers[ENGINE_MAX_REGISTERS];
     GpuKernel *unpack, *pack;
 };
 
-/* Starts a zeroed, g_malloc'ed engine. Pass it to transform_ready when its own part is set up.
- * `gain` is as for weights_table, but leaves out Transform.scale. */
+/* Starts a zeroed, g_malloc'ed engine. Pass it to transform_ready when its own part is set up. */
 void transform_init(Transform *transform, const TransformOps *ops, const Plan *plan, RunLayout runs,
-                    long double gain, const char *cache_dir);
+                    const char *cache_dir);
 
 /* Returns the engine, or frees it and reports what failed on the way. */
 Engine *transform_ready(Transform *transform, GError **error);
@@ -57,6 +58,9 @@ GpuKernel *transform_kernel(Transform *transform, GpuKernelSpec spec);
 #define transform_launch(transform, kernel, groups, ...)                                           \
     ((transform)->monitor.launches++, gpu_launch((transform)->gpu, kernel, groups, __VA_ARGS__,    \
                                                  GPU_BUFFER((transform)->monitor.status)))
+
+/* Its Steps, as an argument. */
+GpuArg transform_steps(const Transform *transform);
 
 /* The groups that a kernel of transform->threads needs for so many work-items. */
 size_t transform_groups(const Transform *transform, size_t items);

@@ -32,11 +32,16 @@ static Weight plain_weight(WordLayout layout, uint64_t word)
     return (Weight){(double)weight, (double)(1 / weight)};
 }
 
-/* A weighted value z carries out at most z / 2^(p / length). The margin leaves room in 32 bits for
- * a digit and an addend. Beyond 2^50 a double is too coarse to show its round-off. */
-static uint32_t value_limit(WordLayout layout)
+/* A weighted double z carries out at most z / 2^(p / length). The margin leaves room in 32 bits for
+ * a digit and an addend. With primes, carries have 64 bits and what is left of one after a word has
+ * 32; there the limit is on the multiple of the modulus. Beyond an eighth of its precision, a real
+ * number is too coarse to show its round-off. */
+static uint32_t value_limit(const Numbers *numbers, WordLayout layout)
 {
-    const double bits = MIN(30.97 + (double)layout.p / layout.length, 50);
+    const uint32_t least_bits = layout.p / layout.length;
+    const double fits = numbers->type.primes ? 30 + 2 * least_bits - log2((double)numbers->modulus)
+                                             : 30.97 + (double)layout.p / layout.length;
+    const double bits = MIN(fits, numbers->type.single ? 21 : 50);
     const double limit = exp2(bits);
     uint64_t pattern;
     memcpy(&pattern, &limit, sizeof pattern);
@@ -51,12 +56,12 @@ static uint64_t fraction(WordLayout layout, uint64_t word)
 
 /* Positions are multiples of 1 / length. Taking half of that off makes rounding down find the bit
  * before a word's first, and leaves room for the error of 32-bit fractions. */
-Steps weights_steps(WordLayout layout, RunLayout runs)
+Steps weights_steps(const Numbers *numbers, WordLayout layout, RunLayout runs)
 {
     Steps steps = {.run_width = fraction(layout, 4),
                    .word_width = ((uint64_t)layout.p << 32) / layout.length,
                    .exponent = layout.p,
-                   .value_limit = value_limit(layout)};
+                   .value_limit = value_limit(numbers, layout)};
     for (uint32_t i = 0; i < runs.runs; i++) {
         const uint32_t first = layout.length / runs.runs * i;
         steps.run_fraction[i] =
@@ -67,7 +72,12 @@ Steps weights_steps(WordLayout layout, RunLayout runs)
     return steps;
 }
 
-GArray *weights_table(WordLayout layout, RunLayout runs, long double gain)
+size_t weights_steps_bytes(NumberType type)
+{
+    return type.primes ? offsetof(Steps, weight) : sizeof(Steps);
+}
+
+GArray *weights_stepped_table(WordLayout layout, RunLayout runs, long double gain)
 {
     GArray *table = g_array_new(false, false, sizeof(Weight));
     for (uint64_t run = 0; run < runs.fine_weights; run++) {
@@ -79,6 +89,79 @@ GArray *weights_table(WordLayout layout, RunLayout runs, long double gain)
         const Weight weight = plain_weight(layout, 4 * run);
         g_array_append_val(table, weight);
     }
+    return table;
+}
+
+/* A word and a phase, aligned. */
+static unsigned folded_bytes(NumberType type)
+{
+    return (numbers_word_bytes(type) + 4 + 15) / 16 * 16;
+}
+
+uint32_t weights_tile_bytes(NumberType type, uint32_t runs, uint32_t wraps)
+{
+    return 2 * 4 * runs * wraps * folded_bytes(type);
+}
+
+/* What a weight is multiplied by, in each lane. */
+typedef struct {
+    long double real;
+    uint32_t exact[MAX_PRIMES];
+} Scale;
+
+static const Scale no_scale = {1, {1, 1}};
+
+/* Mirrors Weight in cl/numbers/weights_folded.cl. */
+static void append_weight(GArray *table, const Numbers *numbers, int64_t phase, Scale scale)
+{
+    uint8_t entry[32] = {0};
+    const long double real = exp2l((long double)phase / numbers->length) * scale.real;
+    int32_t rest[MAX_PRIMES + 1];
+    for (unsigned i = 0; i < numbers->type.primes; i++) {
+        const PrimeField *field = &numbers->fields[i];
+        rest[i] = numbers_montgomery(
+            field, prime_field_multiply(field, prime_field_weight(field, phase), scale.exact[i]));
+    }
+    rest[numbers->type.primes] = (int32_t)phase;
+    memcpy(entry + numbers_put_real(numbers->type, entry, real), rest,
+           numbers_lanes(numbers->type) * sizeof *rest);
+    g_array_append_vals(table, entry, 1);
+}
+
+/* Digits enter the real lane as fractions, which keeps their squares far from the largest float. */
+#define REAL_SCALE 0x1p-32L
+
+/* Undoes the transforms' gain and a prime lane's division by 2^32, and leaves what unweigh needs. */
+static Scale inverse_scale(const Numbers *numbers, long double gain)
+{
+    Scale scale = {1 / (REAL_SCALE * REAL_SCALE * gain * numbers->modulus), {0}};
+    for (unsigned i = 0; i < numbers->type.primes; i++) {
+        const PrimeField *field = &numbers->fields[i];
+        const uint64_t divisor = numbers->modulus / field->q * field->points;
+        scale.exact[i] = prime_field_multiply(field, prime_field_invert(field, divisor), 1ULL << 32);
+    }
+    return scale;
+}
+
+GArray *weights_folded_table(const Numbers *numbers, WordLayout layout, RunLayout runs,
+                             long double gain, const GArray *folded)
+{
+    GArray *table = g_array_new(false, false, folded_bytes(numbers->type));
+    const Scale scales[] = {{REAL_SCALE, {1, 1}}, inverse_scale(numbers, gain)};
+    for (unsigned inverse = 0; inverse < 2; inverse++)
+        for (uint32_t word = 0; word < 4 * runs.runs; word++)
+            for (int64_t wraps = 0; wraps < runs.wraps; wraps++) {
+                const uint32_t place = layout.length / runs.runs * (word / 4) + word % 4;
+                const int64_t phase = word_phase(layout, place) - wraps * layout.length;
+                append_weight(table, numbers, inverse ? -phase : phase, scales[inverse]);
+            }
+    for (uint64_t tile = 0; tile < runs.tiles; tile++) {
+        const int64_t phase = word_phase(layout, 4 * tile);
+        append_weight(table, numbers, phase, no_scale);
+        append_weight(table, numbers, -phase, no_scale);
+    }
+    for (unsigned row = 0; row < folded->len; row++)
+        append_weight(table, numbers, g_array_index(folded, uint32_t, row), no_scale);
     return table;
 }
 

@@ -1,16 +1,11 @@
-/* Roots of unity, worked out in extended precision and rounded once. */
+/* Roots of unity, in extended precision so that a table rounds them only once. */
 #pragma once
 
 #include <stdint.h>
 
 typedef struct {
-    double re, im;
-} Complex;
+    long double re, im;
+} ExactComplex;
 
 /* exp(2 pi i k / n) */
-Complex root_of_unity(uint64_t k, uint64_t n);
-
-Complex root_times(uint64_t k, uint64_t n, double scale);
-
-/* root_of_unity(k, n) - 1, which keeps more digits for a small angle. */
-Complex root_minus_one(uint64_t k, uint64_t n);
+ExactComplex root_of_unity(uint64_t k, uint64_t n);

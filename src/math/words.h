@@ -7,7 +7,7 @@
 #include "math/mersenne.h"
 
 typedef struct {
-    uint32_t p, length; /* length <= p < 31 * length */
+    uint32_t p, length; /* length <= p < 32 * length */
 } WordLayout;
 
 uint32_t word_phase(WordLayout layout, uint64_t word);
