@@ -16,6 +16,7 @@ kernel_sources = custom_target(
     ),
     'transfer_source=', files('transfer.cl'),
     'memory_test_source=', files('memory_test.cl'),
+    'rates_source=', files('rates.cl'),
     'clfft_source=', files('clfft.cl'),
     'fused_source=', files(
       'numbers/real_dft.cl',

@@ -106,18 +106,19 @@ INLINE void store_two_cells(global Cell *to, ulong2 v, bool spared)
     {                                                                                              \
         __asm__ volatile(LASTING "st.relaxed.gpu.global" HINT bits " [%0],%1" END_HINT ::"l"(to),  \
                          reg(v));                                                                  \
-    }                                                                                              \
-    INLINE type swap_live_##type(global type *to, type v)                                          \
-    {                                                                                              \
-        type old;                                                                                  \
-        __asm__ volatile(LASTING "atom.relaxed.gpu.global.exch" HINT bits " %0,[%1],%2" END_HINT   \
-                         : "=" reg(old)                                                            \
-                         : "l"(to), reg(v));                                                       \
-        return old;                                                                                \
     }
 
 LIVE_ACCESS(int, ".b32", "r")
 LIVE_ACCESS(long, ".b64", "l")
+
+INLINE int swap_live_int(global int *to, int v)
+{
+    int old;
+    __asm__ volatile(LASTING "atom.relaxed.gpu.global.exch" HINT ".b32 %0,[%1],%2" END_HINT
+                     : "=r"(old)
+                     : "l"(to), "r"(v));
+    return old;
+}
 
 /* Returns v, in a way that keeps the compiler from computing with it ahead of a branch. */
 INLINE Cell pinned(Cell v)
@@ -177,15 +178,6 @@ INLINE uint shift_down(long v, uint bits)
 #define load_live_long(from) (*(global const volatile long *)(from))
 #define store_live_long(to, v) (*(global volatile long *)(to) = (v))
 #define mad_wide(a, b, c) (mul_wide(a, b) + (c))
-
-/* OpenCL 1.2 need not have atomics of this size. Others may write only where they would find v. */
-INLINE long swap_live_long(global long *to, long v)
-{
-    const long old = load_live_long(to);
-    if (old != v)
-        store_live_long(to, v);
-    return old;
-}
 
 INLINE int sign_extend(int v, uint bits)
 {

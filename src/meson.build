@@ -35,6 +35,7 @@ core = static_library(
   'engine/monitor.c',
   'engine/numbers.c',
   'engine/plan.c',
+  'engine/rates.c',
   'engine/transform.c',
   'engine/tuning.c',
   'engine/weights.c',

@@ -21,9 +21,7 @@ enum { THROUGH, FROM_REGISTER, TO_REGISTER };
 
 #define top_word(carry) ((int)((carry) >> (8 * sizeof(Carry) - 32)))
 
-#ifndef LOADS_CARRIES
-#define LOADS_CARRIES RESIDENT
-#endif
+#define LOADS_CARRIES (RESIDENT || PRIMES)
 
 #define COLUMN_GROUPS (TILES / COLUMNS_TOGETHER)
 
@@ -57,10 +55,8 @@ INLINE void receive_carries(Runs *runs, global Carry *mailbox, Owner owner, Moni
         UNROLLED (i, RUNS, RUNS) {
             if (LOADS_CARRIES)
                 runs->carry[i] = LIVE(load)(mine + i * (HEIGHT / RUNS));
-            else if (PRIMES)
-                runs->carry[i] = max(runs->carry[i], LIVE(swap)(mine + i * (HEIGHT / RUNS), NO_CARRY));
             else if (top_word(runs->carry[i]) == INT_MIN)
-                runs->carry[i] = LIVE(swap)(mine + i * (HEIGHT / RUNS), NO_CARRY);
+                runs->carry[i] = swap_live_int((global int *)mine + i * (HEIGHT / RUNS), NO_CARRY);
         }
         UNROLLED (i, RUNS, RUNS)
             least = min(least, top_word(runs->carry[i]));
@@ -85,9 +81,6 @@ INLINE void start_line(Runs *runs, Lines *lines, Tile tile, uint line, uint a, O
 /* A short ripple does not reach the second line, so that can start while the carries cross. */
 INLINE bool starts_early(Carrying how)
 {
-#ifdef LATE
-    return false;
-#endif
     return how.route == THROUGH && RIPPLE == 1;
 }
 
@@ -151,11 +144,7 @@ INLINE void start_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owne
 
 /* A loop, so that the primes share their code. Arrays in registers need constant indices, so each
  * turn uses the same end of the Lines and moves the other primes along. */
-#ifdef UNROLL_PRIMES
-#define EACH_PRIME(l) _Pragma("unroll") for (uint l = 0; l < PRIMES; l++)
-#else
 #define EACH_PRIME(l) _Pragma("unroll 1") for (uint l = 0; l < PRIMES; l++)
-#endif
 
 INLINE void shift_primes(Lines *lines)
 {
@@ -168,14 +157,14 @@ INLINE void shift_primes(Lines *lines)
 /* From the matrix up to the real lane's core. Each lane is read during the one before it. */
 INLINE void enter_lanes(Lines *lines, Tile tile, Window window, Monitor *monitor)
 {
-    Edge edge;
+    Butterflies edge;
     tile.lane = LANE_AT(0);
     open_tile(&edge, tile, window, COLUMNS);
 #if PRIMES
     EACH_PRIME (l) {
         tile.lane = PRIME_LANE(l);
         enter_tile(&edge, tile, window, COLUMNS, monitor);
-        request_edge(&edge, window, LANE_AT(l + 1), COLUMNS, 0);
+        request_edge(&edge, window, LANE_AT(l + 1), COLUMNS);
         inner_stages(tile, COLUMNS, true);
         EACH_CORE_JOB (a, set) {
             shift_primes(lines + set);
@@ -220,7 +209,7 @@ INLINE void find_owners(Owner *owners, local const Weight *own, uint number, uin
 /* Where a tile has weights of its own, they take the place of its twiddles in local memory. */
 INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Monitor *monitor)
 {
-    const uint share = tile_share(COLUMNS), number = group * COLUMNS_TOGETHER + share;
+    const uint share = item_id() / TILE_THREADS(COLUMNS), number = group * COLUMNS_TOGETHER + share;
     tile.points += share * TILE_CELLS(COLUMNS);
     const uint start = matrix_index(0, 2 * number);
     const Window window = {matrix, number, {start, start + 1}};

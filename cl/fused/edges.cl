@@ -102,90 +102,68 @@ INLINE void edge_transform(Butterflies *points, Tile tile, int pass, EdgeJob job
 /* Where most of the matrix is beyond the last cache, a group prefetches what is due a few
  * microseconds later. So that device memory is read in long runs, a BAND of column tiles share that
  * out by rows. */
-#define AHEAD_CELLS (7 << 17)
+#define AHEAD_POINTS (7 << 16)
 #define BAND 32
 
-INLINE void warm_later_tile(Window window, Lane lane, int pass)
+INLINE void warm_later_tile(Window window, int pass)
 {
-    const uint size = 2 * LENGTH(pass), tiles = POINTS / size;
-    const uint tile_cells = size * (pass == ROWS ? point_cells(lane) : ALL_CELLS);
-    const uint later = window.number + AHEAD_CELLS / tile_cells;
+    const uint size = 2 * LENGTH(pass), later = window.number + AHEAD_POINTS / size;
     const uint first = pass == ROWS ? later : later / BAND * BAND;
-    /* Row tiles run on into the next lane. */
-    const uint before = pass == ROWS ? lane.index * tiles : 0;
-    if (HALVED || POINTS * ALL_CELLS <= 2 * SPARED_CELLS ||
-        before + later < SPARED_CELLS / tile_cells ||
-        (pass == ROWS ? before + first >= LANES * tiles : first + BAND > tiles))
+    if (PRIMES || HALVED || POINTS <= 2 * SPARED_POINTS || later < SPARED_POINTS / size ||
+        first + (pass == ROWS ? 1 : BAND) > POINTS / size)
         return;
-    const uint row = 2 * (tile_item(pass) * BAND + later % BAND), cells = point_cells(lane);
+    const uint row = BLOCK_ROWS * (tile_item(pass) * BAND + later % BAND);
     if (pass == ROWS && item_id() == 0)
-        warm_cells(element(window.matrix, lane, first * size, 0), size * cells);
+        warm_cells(element(window.matrix, REAL_LANE, first * size, 0), 2 * size);
     if (pass == COLUMNS && row < HEIGHT)
-        warm_cells(element(window.matrix, lane, matrix_index(row, 2 * first), 0), 4 * BAND * cells);
+        warm_cells(element(window.matrix, REAL_LANE, matrix_index(row, 2 * first), 0),
+                   4 * BLOCK_ROWS * BAND);
 }
 
-/* The edge reads AHEAD rounds at once. */
-#define MAX_AHEAD 4
-
-typedef struct {
-    Butterflies round[MAX_AHEAD];
-} Edge;
-
-INLINE void request_edge(Edge *edge, Window window, Lane lane, int pass, uint first_round)
+INLINE void request_edge(Butterflies *points, Window window, Lane lane, int pass)
 {
-    UNROLLED (i, OF(pass, AHEAD), MAX_AHEAD) {
-        uint number;
-        if (first_round + i < rounds(lane, pass, EDGE(pass)) &&
-            find_job(lane, pass, EDGE(pass), first_round + i, &number))
-            request_points(edge->round + i, edge_job(window, lane, pass, number).access);
-        else /* Left undefined, they would take registers from the start of the kernel. */
-            edge->round[i] = (Butterflies){0};
-    }
+    uint number;
+    if (find_job(lane, pass, EDGE(pass), 0, &number))
+        request_points(points, edge_job(window, lane, pass, number).access);
+    else /* Left undefined, they would take registers from the start of the kernel. */
+        *points = (Butterflies){0};
 }
 
-INLINE void enter_job(Butterflies *points, Tile tile, Window window, int pass, uint number,
-                      Monitor *monitor)
-{
-    const EdgeJob job = edge_job(window, tile.lane, pass, number);
-    await_points(points, job.access, pass, monitor);
-    if (may_hold_first_row(window, pass))
-        monitor->ledger -= edge_checksum(points, pass, job);
-    edge_transform(points, tile, pass, job, pass == COLUMNS);
-    if (pass == COLUMNS && job.access.width == 2)
-        write_both(points->u[0], points->u[1], tile, pass, EDGE(pass), job.butterfly);
-    else
-        UNROLLED (k, job.access.width, 2)
-            write_outputs(points->u[k], tile, pass, EDGE(pass), job.line, job.butterfly + k);
-}
-
-/* Requests the first rounds. Twiddles go before them, so as not to queue behind the points. */
-INLINE void open_tile(Edge *edge, Tile tile, Window window, int pass)
+/* Requests the first round. Twiddles go before it, so as not to queue behind the points. */
+INLINE void open_tile(Butterflies *points, Tile tile, Window window, int pass)
 {
     if (!RESIDENT)
         copy_twiddles(tile, pass);
-    request_edge(edge, window, tile.lane, pass, 0);
+    request_edge(points, window, tile.lane, pass);
     if (RESIDENT)
         group_sync();
     else
         share_twiddles(tile, pass);
 }
 
-/* From the matrix through the edge, once the first rounds are requested. */
-INLINE void enter_tile(Edge *edge, Tile tile, Window window, int pass, Monitor *monitor)
+/* From the matrix through the edge, once the first round is requested. */
+INLINE void enter_tile(Butterflies *points, Tile tile, Window window, int pass, Monitor *monitor)
 {
-    const uint count = rounds(tile.lane, pass, EDGE(pass));
-    if (count <= OF(pass, AHEAD))
-        warm_later_tile(window, tile.lane, pass);
-    for (uint round = 0, number; round < count; round += OF(pass, AHEAD)) {
+    const int s = EDGE(pass);
+    if (rounds(tile.lane, pass, s) == 1)
+        warm_later_tile(window, pass);
+    EACH_JOB (number, tile.lane, pass, s) {
+        const EdgeJob job = edge_job(window, tile.lane, pass, number);
         if (round > 0)
-            request_edge(edge, window, tile.lane, pass, round);
-        UNROLLED (i, OF(pass, AHEAD), MAX_AHEAD)
-            if (round + i < count && find_job(tile.lane, pass, EDGE(pass), round + i, &number))
-                enter_job(edge->round + i, tile, window, pass, number, monitor);
+            request_points(points, job.access);
+        await_points(points, job.access, pass, monitor);
+        if (may_hold_first_row(window, pass))
+            monitor->ledger -= edge_checksum(points, pass, job);
+        edge_transform(points, tile, pass, job, pass == COLUMNS);
+        if (pass == COLUMNS && job.access.width == 2)
+            write_both(points->u[0], points->u[1], tile, pass, s, job.butterfly);
+        else
+            UNROLLED (k, job.access.width, 2)
+                write_outputs(points->u[k], tile, pass, s, job.line, job.butterfly + k);
     }
     /* Any sooner, it would hold up the later rounds. */
-    if (count > OF(pass, AHEAD))
-        warm_later_tile(window, tile.lane, pass);
+    if (rounds(tile.lane, pass, s) > 1)
+        warm_later_tile(window, pass);
 }
 
 /* From the core back to the matrix. */

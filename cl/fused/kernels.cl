@@ -46,9 +46,9 @@ INLINE void middle_job(Matrix matrix, Lane lane, global const Point *roots, uint
 {
     const uint width = 2 * TILES / MIDDLE_BLOCKS, span = width / MIDDLE_RADIX;
     /* Jobs follow the order of memory. */
-    const uint pair = job / 4, place = pair % (span / 2) * 2 + job % 2;
+    const uint pair = job / (2 * BLOCK_ROWS), place = pair % (span / 2) * 2 + job % 2;
     const uint block = pair / (span / 2) % MIDDLE_BLOCKS;
-    const uint row = pair / (span / 2 * MIDDLE_BLOCKS) * 2 + job / 2 % 2;
+    const uint row = pair / (span / 2 * MIDDLE_BLOCKS) * BLOCK_ROWS + job / 2 % BLOCK_ROWS;
     const uint index = matrix_index(row, block * width + place);
     const Access access = {matrix, lane, index, matrix_index(0, span), MIDDLE_RADIX, 1};
 
@@ -58,7 +58,7 @@ INLINE void middle_job(Matrix matrix, Lane lane, global const Point *roots, uint
     monitor->ledger -= first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index);
     UNROLLED (i, MIDDLE_RADIX, MIDDLE_RADIX)
         w[i] = roots[((lane.index * HEIGHT + row) * MIDDLE_BLOCKS + block) * MIDDLE_RADIX + i];
-    butterfly(lane, points.u[0], w, MIDDLE_RADIX, VARIANT);
+    butterfly(lane, points.u[0], w, MIDDLE_RADIX, VARIANT, true);
     put_points(&points, access, ROWS);
     monitor->ledger += first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index);
 }

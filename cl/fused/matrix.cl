@@ -1,6 +1,6 @@
 /* The transformed number in device memory: for each lane in turn, HEIGHT rows of 2 * TILES points,
- * rewritten in place by each pass. Two rows by two columns are contiguous, so that the column pass
- * uses whole sectors of cache lines and the row pass whole lines. Where the device cannot allocate it
+ * rewritten in place by each pass. BLOCK_ROWS rows by two columns are contiguous, so that the column
+ * pass uses halves of cache lines, and the row pass whole lines or, in a narrow lane, halves too. Where the device cannot allocate it
  * whole (HALVED), it is two buffers, each with half of every lane. */
 #define POINTS (WORDS / 2)
 
@@ -11,7 +11,7 @@ typedef struct {
 /* Mirrors matrix_index in src/engine/fused_tables.c. */
 INLINE uint matrix_index(uint row, uint column)
 {
-    return (row / 2 * TILES + column / 2) * 4 + row % 2 * 2 + column % 2;
+    return (row / BLOCK_ROWS * TILES + column / 2) * (2 * BLOCK_ROWS) + row % BLOCK_ROWS * 2 + column % 2;
 }
 
 #define SKIP_POINTS(lane, from, count)                                                             \
@@ -32,7 +32,7 @@ INLINE global Cell *element(Matrix matrix, Lane lane, uint index, uint offset)
 INLINE uint first_row_checksum(Lane lane, const Point *u, int count, uint index)
 {
     uint sum = 0;
-    if (index < matrix_index(2, 0) && index % 4 < 2)
+    if (index < matrix_index(BLOCK_ROWS, 0) && index % (2 * BLOCK_ROWS) < 2)
         UNROLLED (i, count, MAX_RADIX)
             sum += point_checksum(lane, u[i]);
     return sum;
@@ -129,16 +129,10 @@ INLINE void await_points(Butterflies *to, Access access, int pass, Monitor *moni
 #endif
 }
 
-/* The last cache of an H100 holds about so many cells beside all else. They should be the ones that
- * the next pass takes first, since its first groups all read at once. */
-#define SPARED_CELLS (22 << 17)
-
-/* A column group takes all lanes, but the row pass takes one lane after the other. */
-INLINE bool is_spared(Lane lane, uint place, int pass)
-{
-    return pass == ROWS ? place < SPARED_CELLS / ALL_CELLS
-                        : lane.index * POINTS + place * point_cells(lane) < SPARED_CELLS;
-}
+/* The last cache of an H100 holds about so many complex doubles beside all else. They should be the ones that
+ * the next pass takes first, since its first groups all read at once. With primes, arithmetic
+ * hides the memory, and neither this nor prefetching gains anything. */
+#define SPARED_POINTS (22 << 16)
 
 INLINE void tag_points(Butterflies *from, Access access, int pass)
 {
@@ -152,7 +146,7 @@ INLINE void put_points(const Butterflies *from, Access access, int pass)
 {
     UNROLLED (i, access.count, MAX_RADIX) {
         global Cell *to = element(access.matrix, access.lane, access.index, i * access.step);
-        const bool spared = is_spared(access.lane, i * (POINTS / access.count), pass);
+        const bool spared = !PRIMES && i * (POINTS / access.count) < SPARED_POINTS;
         if (!is_narrow(access.lane))
             store_two_cells(to, to_cells(from->u[0][i]), spared);
         else if (access.width == 1)

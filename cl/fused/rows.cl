@@ -21,13 +21,9 @@ typedef struct {
     global Cell *kept[2]; /* Tiles alternate between these; a square does not use them. */
 } Multiplying;
 
-#ifdef MIXED
-#define row_lane(group) ((group) % LANES)
-#define row_number(group) ((group) / LANES)
-#else
+/* The primes go first, so that the pass ends on its shortest groups. */
 #define row_lane(group) (PRIMES ? (group) / ROW_TILES : 0)
 #define row_number(group) (PRIMES ? (group) % ROW_TILES : (group))
-#endif
 
 INLINE Tile row_tile(local Cell *points, local Point *twiddles, global const Point *roots,
                      global const Point *factors, uint group)
@@ -36,12 +32,12 @@ INLINE Tile row_tile(local Cell *points, local Point *twiddles, global const Poi
     return (Tile){LANE_AT(lane), points, twiddles, roots, factors + tile * factor_count(ROWS)};
 }
 
-/* A tile is contiguous, unless its rows come from the first two slots and need the table. Even if
+/* A tile is two neighbouring rows, unless they come from the first two slots and need the table. Even if
  * that is damaged, it must not send a group outside the matrix. */
 INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
 {
     const uint number = row_number(group);
-    const uint start = number * (2 * LENGTH(ROWS));
+    const uint start = BLOCK_ROWS == 2 ? number * (2 * LENGTH(ROWS)) : matrix_index(number / PIECES * 2, number % PIECES * LENGTH(ROWS));
     if (number / PIECES % (SLOTS / 2))
         return (Window){matrix, number, {start, start + matrix_index(1, 0)}};
     const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));
@@ -56,8 +52,8 @@ INLINE void row_core(Tile tile, uint job, int product, global Cell *kept)
     Point a[MAX_RADIX], b[MAX_RADIX], w[MAX_RADIX];
     get_twiddles(w, tile, ROWS, s, job, false);
     read_both(a, b, tile, ROWS, s, job);
-    butterfly(lane, a, w, ROW_CORE_RADIX, false);
-    butterfly(lane, b, w, ROW_CORE_RADIX, false);
+    butterfly(lane, a, w, ROW_CORE_RADIX, false, true);
+    butterfly(lane, b, w, ROW_CORE_RADIX, false, true);
 
     UNROLLED (i, ROW_CORE_RADIX, ROW_CORE_RADIX) {
         const int eighths = i * 8 / ROW_CORE_RADIX, cells = point_cells(lane);
@@ -74,8 +70,8 @@ INLINE void row_core(Tile tile, uint job, int product, global Cell *kept)
         }
     }
 
-    butterfly(lane, a, w, ROW_CORE_RADIX, true);
-    butterfly(lane, b, w, ROW_CORE_RADIX, true);
+    butterfly(lane, a, w, ROW_CORE_RADIX, true, true);
+    butterfly(lane, b, w, ROW_CORE_RADIX, true, true);
     write_both(a, b, tile, ROWS, s, job);
 }
 
@@ -89,7 +85,7 @@ INLINE void row_pass_in(Lane lane, Tile tile, Window window, Multiplying how, Mo
         return;
     const uint before = lane.index * ((ROW_TILES + 1) / 2) + window.number / 2 * point_cells(lane);
     global Cell *kept = (window.number % 2 ? how.kept[1] : how.kept[0]) + before * 2 * LENGTH(ROWS);
-    Edge edge;
+    Butterflies edge;
     tile.lane = lane;
     branch_sync();
     open_tile(&edge, tile, window, ROWS);

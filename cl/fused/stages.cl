@@ -203,7 +203,7 @@ INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number, bool
         if (i == 0)
             continue;
         if (by_fours && i % 4)
-            w[i] = mul(tile.lane, w[i - i % 4], w[i % 4]);
+            w[i] = mul(tile.lane, w[i - i % 4], w[i % 4], true);
         else if (s > 0 && s < OF(pass, CACHED))
             w[i] = tile.twiddles[cache_start(pass, s) + entry + block];
         else
@@ -223,7 +223,7 @@ INLINE void transform(Butterflies *job, int width, Tile tile, int pass, int s, u
     UNROLLED (k, width, 2) {
         if (scales && !inverse)
             job->u[k][0] *= SCALE;
-        butterfly(tile.lane, job->u[k], w, RADIX(pass, s), inverse);
+        butterfly(tile.lane, job->u[k], w, RADIX(pass, s), inverse, pass == ROWS);
         if (scales && inverse)
             job->u[k][0] *= SCALE;
     }
@@ -231,13 +231,7 @@ INLINE void transform(Butterflies *job, int width, Tile tile, int pass, int s, u
 
 /* A group can take TOGETHER tiles side by side, each with its share of the work-items. */
 #define TILE_THREADS(pass) (THREADS / OF(pass, TOGETHER))
-#ifdef INTERLEAVE
-#define tile_item(pass) (OF(pass, TOGETHER) == 2 ? item_id() / 4 * 2 + item_id() % 2 : item_id())
-#define tile_share(pass) (item_id() / 2 % OF(pass, TOGETHER))
-#else
 #define tile_item(pass) (item_id() % TILE_THREADS(pass))
-#define tile_share(pass) (item_id() / TILE_THREADS(pass))
-#endif
 
 /* A job is butterfly job / 2 of line job % 2, or if its width is 2, butterfly `job` of both lines.
  * PAIRED has a bit for each stage where a narrow lane's jobs are so. */
@@ -263,14 +257,21 @@ INLINE uint rounds(Lane lane, int pass, int s)
 /* False if this work-item sits the round out. */
 INLINE bool find_job(Lane lane, int pass, int s, uint round, uint *job)
 {
-    const uint size = TILE_THREADS(pass) / TEAMS(pass, s), turn = round * size + tile_item(pass) % size;
+    const uint size = TILE_THREADS(pass) / TEAMS(pass, s), turn = round * size + item_id() % size;
     const uint jobs = jobs_per_team(lane, pass, s);
     *job = tile_item(pass) / size * jobs + turn;
     return jobs % size == 0 || (round + 1) * size <= jobs || turn < jobs;
 }
 
+/* Kernels with primes would outgrow the instruction cache if rounds were unrolled. */
+#if PRIMES
+#define KEEP_ROUNDS _Pragma("unroll 1")
+#else
+#define KEEP_ROUNDS
+#endif
+
 #define EACH_JOB(job, lane, pass, s)                                                               \
-    for (uint round = 0, job; round < rounds(lane, pass, s); round++)                              \
+    KEEP_ROUNDS for (uint round = 0, job; round < rounds(lane, pass, s); round++)                              \
         if (find_job(lane, pass, s, round, &job))
 
 /* Separates stage s from stage s + 1, in either order. */

@@ -57,7 +57,7 @@ INLINE void dft_coprime(Lane lane, Point *u, int a, int b)
         UNROLLED (i, a, 4)
             v[i][j] = t[i];
     }
-    /* Radix 3 leaves size 3.25, for which the bounds of radix 5 at size 3 still hold. */
+    /* Radix 3 leaves size 3.8, for which the bounds of radix 5 at size 3 still hold. */
     UNROLLED (i, a, 4)
         dft_odd(lane, v[i], b, a);
     UNROLLED (k, a * b, MAX_RADIX)
@@ -110,13 +110,13 @@ INLINE void inverse_dft(Lane lane, Point *u, int radix)
 
 /* One step of the transform: input i is multiplied by w[i], then comes the butterfly. The inverse
  * undoes both. w[0] stands for 1 and is not read. In a prime lane, products are reduced and the
- * outputs of a butterfly are not. */
-INLINE void butterfly(Lane lane, Point *u, const Point *w, int radix, bool inverse)
+ * outputs of a butterfly are not; `tight` is as for prime_mul. */
+INLINE void butterfly(Lane lane, Point *u, const Point *w, int radix, bool inverse, bool tight)
 {
     if (inverse)
         inverse_dft(lane, u, radix);
     UNROLLED (i, radix, MAX_RADIX)
-        u[i] = i ? mul(lane, u[i], inverse ? conjugate(lane, w[i]) : w[i]) : mul_one(lane, u[0]);
+        u[i] = i ? mul(lane, u[i], inverse ? conjugate(lane, w[i]) : w[i], tight) : mul_one(lane, u[0]);
     if (!inverse)
         dft(lane, u, radix);
 }

@@ -91,16 +91,17 @@ INLINE Point swap_halves(Lane lane, Point a)
     return BY_LANE(lane, from_pair(to_pair(a).yx), a.yx);
 }
 
-INLINE Point mul(Lane lane, Point a, Point twiddle)
+/* prime.cl explains `tight`. */
+INLINE Point mul(Lane lane, Point a, Point twiddle, bool tight)
 {
-    return BY_LANE(lane, from_pair(prime_mul(FIELD(lane), to_pair(a), to_pair(twiddle))),
+    return BY_LANE(lane, from_pair(prime_mul(FIELD(lane), to_pair(a), to_pair(twiddle), tight)),
                    real_mul(a, twiddle));
 }
 
-/* For a twiddle near 1, which the real lane's tables give less 1. */
+/* A twiddle times one near 1, which the real lane's tables give less 1. */
 INLINE Point mul_near_one(Lane lane, Point a, Point twiddle)
 {
-    return BY_LANE(lane, mul(lane, a, twiddle), real_mul_near_one(a, twiddle));
+    return BY_LANE(lane, mul(lane, a, twiddle, true), real_mul_near_one(a, twiddle));
 }
 
 /* As for a twiddle of 1. */

@@ -1,5 +1,5 @@
-/* A prime lane's small transforms. The *size* of a value is the number of reduced values that it is
- * the sum of, and must not pass 8. Inputs have size 1 unless a size is given. */
+/* A prime lane's small transforms. prime.cl explains sizes, which add up in a sum and must not pass 8.
+ * Inputs have size 1 unless a size is given, and outputs are tight if the inputs are. */
 #if PRIMES
 
 INLINE void prime_dft2(Pair *u)
@@ -23,7 +23,7 @@ INLINE void prime_dft4(Field f, Pair *u, int step, bool scales)
     u[3 * step] = m - prime_times_i(r);
 }
 
-/* a * (1 + i), of twice the size. */
+/* a * (1 + i), of at most twice the size. */
 INLINE Pair turned(Pair a)
 {
     return a + prime_times_i(a);
@@ -58,9 +58,9 @@ INLINE void prime_dft16(Field f, Pair *u)
         const Pair a = u[i % 4 * 4 + i / 4];
         const Pair part = i < 4                 ? a
                           : sixteenths % 4 == 0 ? prime_reduce(f, a)
-                          : sixteenths % 4 == 1 ? prime_mul(f, a, f->sixteenth)
+                          : sixteenths % 4 == 1 ? prime_mul(f, a, f->sixteenth, true)
                           : sixteenths % 4 == 2 ? prime_scaled(f, turned(a), f->sqrt_half)
-                                                : prime_mul(f, a, f->sixteenth.yx);
+                                                : prime_mul(f, a, f->sixteenth.yx, true);
         v[i] = sixteenths & 8 ? -part : sixteenths & 4 ? prime_times_i(part) : part;
     }
     UNROLLED (i, 4, 4)
@@ -85,8 +85,8 @@ typedef struct {
     Pair total, even[6], odd[6];
 } OddParts;
 
-/* The sum of cosines or sines times `terms`, for output k. It is within
- * (radix - 1) * size * 2^28 * (q / 2) / 2^32 + q / 2, which is reduced for radix * size <= 16. */
+/* The sum of cosines or sines times `terms`, for output k. Each half is within
+ * (radix - 1) * size * 0.81 q * (q / 2) / 2^32 + q / 2 < 0.8 q, so its size is at most 1.2. */
 INLINE Pair odd_part(Field f, const Pair *terms, int radix, int k, bool sines)
 {
     long2 t = 0;
@@ -104,7 +104,7 @@ INLINE Pair odd_part(Field f, const Pair *terms, int radix, int k, bool sines)
     return montgomery_pair(f, t) + plain;
 }
 
-/* Only at radix 9, where size is 1, does an even part have a plain term, and so size 3. */
+/* Only at radix 9, where size is 1, does an even part have a plain term, and so size 3.2. */
 INLINE void find_parts(Field f, OddParts *parts, int radix, int size)
 {
     int total_size = radix * size;
@@ -118,25 +118,27 @@ INLINE void find_parts(Field f, OddParts *parts, int radix, int size)
     }
 }
 
-/* The cosine is -1 / 2. The even part has size 3 at most, or 1 after a reduction. */
+/* The cosine is -1 / 2. The even part has size 2.8 at most, or 1.3 after a reduction. */
 INLINE void find_three_parts(Field f, OddParts *parts, int size)
 {
     parts->total = size > 2 ? prime_reduce(f, parts->sum[0]) : parts->sum[0];
-    parts->even[0] = -prime_halved(f, parts->total);
+    parts->even[0] = -prime_halved(f, parts->total, 1);
     parts->odd[0] = prime_scaled(f, parts->difference[0], f->sine_third);
 }
 
-/* The cosines are -1 / 4 plus and minus sqrt(5) / 4. Needs size <= 2; even parts have size 2. */
+/* The cosines are -1 / 4 plus and minus sqrt(5) / 4, and the odd parts are one complex product. Needs
+ * size <= 2. Even parts have size 4.2 at most, and odd ones 1.2. */
 INLINE void find_five_parts(Field f, OddParts *parts, int size)
 {
-    const Pair total = parts->sum[0] + parts->sum[1];
-    const Pair mean = prime_scaled(f, total, -f->quarter);
+    const Pair total = parts->sum[0] + parts->sum[1], quarter = prime_halved(f, total, 2);
     const Pair spread = prime_scaled(f, parts->sum[0] - parts->sum[1], f->sqrt5_fourth);
+    const Pair sines = (Pair)(prime_odd_root(f, 5, 1).y, prime_odd_root(f, 5, 2).y);
+    const Pair *d = parts->difference;
+    const Pair x = prime_mul(f, (Pair)(d[0].x, -d[1].x), sines, true);
+    const Pair y = prime_mul(f, (Pair)(d[0].y, -d[1].y), sines, true);
     parts->total = size > 1 ? prime_reduce(f, total) : total;
-    UNROLLED (k, 2, 2) {
-        parts->even[k] = k ? mean - spread : mean + spread;
-        parts->odd[k] = odd_part(f, parts->difference, 5, k + 1, true);
-    }
+    parts->even[0] = spread - quarter, parts->even[1] = -spread - quarter;
+    parts->odd[0] = (Pair)(x.x, y.x), parts->odd[1] = (Pair)(x.y, y.y);
 }
 
 /* Any odd radix up to 13, for radix * size <= 16 and size <= 4. */

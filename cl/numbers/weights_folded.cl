@@ -10,12 +10,13 @@
 
 /* Mirrors append_weight in src/engine/weights.c. */
 typedef struct __attribute__((aligned(16))) {
-    Word word;  /* In a prime lane, half a twiddle. */
+    Real real;
+    int exact[PRIMES]; /* Halves of twiddles. */
     uint phase; /* The weight is 2^(phase / WORDS). */
 } Weight;
 
 typedef local const Weight *OwnerWeight;
-typedef Word WordWeight;
+typedef Weight WordWeight;
 
 /* low + multiple * Q, where Q is the product of the primes. */
 typedef struct {
@@ -35,12 +36,12 @@ INLINE void prepare_weights(local Weight *own, global const Weight *table, uint 
 {
     for (uint first = 0, i; first < TILE_WEIGHTS / 2; first += items)
         UNROLLED (inverse, (i = first + item) < TILE_WEIGHTS / 2 ? 2 : 0, 2) {
-            const Word share = table[TILE_WEIGHTS + 2 * tile + inverse].word;
+            const Weight share = table[TILE_WEIGHTS + 2 * tile + inverse];
             Weight weight = table[inverse * (TILE_WEIGHTS / 2) + i];
-            weight.word.real *= share.real;
+            weight.real *= share.real;
             UNROLLED (l, PRIMES, PRIMES)
-                weight.word.exact[l] =
-                    times_twiddle(prime_fields + l, weight.word.exact[l], share.exact[l]);
+                weight.exact[l] =
+                    times_twiddle(prime_fields + l, weight.exact[l], share.exact[l]);
             own[inverse * (TILE_WEIGHTS / 2) + i] = weight;
         }
 }
@@ -57,12 +58,11 @@ INLINE OwnerWeight owner_weight(local const Weight *own, global const Weight *ta
 /* `wraps` if the word's phase is below that of the work-item's first. */
 INLINE WordWeight folded_weight(OwnerWeight base, int word, bool wraps, bool inverse)
 {
-    const Weight weight = (wraps ? base + 1 : base)[(inverse * 4 * RUNS + word) * WRAPS];
-    return weight.word;
+    return (wraps ? base + 1 : base)[(inverse * 4 * RUNS + word) * WRAPS];
 }
 
-/* Weighs digit + excess, which need not fit an int. That leaves 2^32 * 0.54 q / 2^32 + q / 2, which
- * is reduced. */
+/* Weighs digit + excess, which need not fit an int. With the excess under 2^27, each half of a
+ * point is within (2^31 + 2^27) * 0.53 q / 2^32 + q / 2 < 0.79 q. */
 INLINE Word weigh(int digit, bool has_excess, int excess, WordWeight weight)
 {
     Word x = {(has_excess ? (Real)digit + excess : digit) * weight.real};

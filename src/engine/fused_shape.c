@@ -148,6 +148,12 @@ bool shape_is_tagged(const FusedShape *shape)
     return shape->form == FORM_STREAM || shape->form == FORM_RESIDENT;
 }
 
+/* The outputs of a butterfly of the columns' last stage must be whole blocks apart. */
+uint32_t shape_block_rows(const FusedShape *shape)
+{
+    return shape->columns.numbers.primes && pass_slots(&shape->columns) % 4 == 0 ? 4 : 2;
+}
+
 uint32_t shape_column_tiles(const FusedShape *shape)
 {
     return shape_points(shape) / pass_length(&shape->columns) / 2;
@@ -177,7 +183,6 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         {"LENGTH", pass_length(pass)},
         {"TWIDDLES", pass_twiddle_bytes(pass) / numbers_point_bytes(pass->numbers)},
         {"PAIRED", pass->paired},
-        {"AHEAD", MAX(pass->ahead, 1)},
     };
     g_string_append_printf(options, " -D%s_RADICES=%#" G_GINT64_MODIFIER "xUL", name, radices);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -189,7 +194,7 @@ char *shape_options(const FusedShape *shape)
     GString *options = g_string_new(NULL);
     append_options(options, "COLUMNS", &shape->columns);
     append_options(options, "ROWS", &shape->rows);
-    g_string_append_printf(options, " -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u", shape->halved,
+    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u", shape_block_rows(shape), shape->halved,
                            shape_is_tagged(shape), shape->early_groups);
     return g_string_free(options, false);
 }

@@ -30,7 +30,6 @@ typedef struct {
     bool doubled; /* A group takes two tiles. Only for columns, and not in the resident form. */
     NumberType numbers;
     uint8_t paired; /* A bit for each stage where a narrow lane's jobs take both lines. */
-    uint8_t ahead;  /* Rounds of the edge that are read at once, or 0 for one. */
 } Pass;
 
 typedef enum {
@@ -91,6 +90,9 @@ uint32_t shape_local_bytes(const FusedShape *shape);
 
 /* Whether both passes run in one launch. */
 bool shape_is_tagged(const FusedShape *shape);
+
+/* The rows that are stored together. */
+uint32_t shape_block_rows(const FusedShape *shape);
 
 uint32_t shape_column_tiles(const FusedShape *shape);
 uint32_t shape_groups(const FusedShape *shape, PassKind kind);

@@ -45,7 +45,8 @@ static uint32_t block_frequency(const FusedShape *shape, unsigned middles, uint3
 /* Mirrors matrix_index in cl/fused/matrix.cl, for an even column. */
 static uint32_t matrix_index(const FusedShape *shape, uint32_t row, uint32_t column)
 {
-    return (row / 2 * shape_column_tiles(shape) + column / 2) * 4 + row % 2 * 2;
+    const uint32_t rows = shape_block_rows(shape);
+    return (row / rows * shape_column_tiles(shape) + column / 2) * 2 * rows + row % rows * 2;
 }
 
 static uint32_t twiddle_frequency(const Pass *pass, unsigned s, uint32_t set)

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Under 2^28 / 1.04, as cl/numbers/prime.cl needs. */
-#define PRIME_LIMIT 258000000U
+/* The bounds in cl/numbers/prime.cl depend on this. */
+#define PRIME_LIMIT 202000000U
 
 const char *numbers_name(NumberType type)
 {
@@ -95,7 +95,7 @@ static void append_field(GString *text, const PrimeField *field)
     g_string_append_printf(text, "{%u,%d,-%u,%d,", q, (int32_t)-inverse, q,
                            numbers_montgomery(field, quarter));
     const uint32_t cosines = constant_root(field, 1, 5).re + q - constant_root(field, 2, 5).re;
-    const uint32_t factors[] = {1, quarter, constant_root(field, 1, 8).re,
+    const uint32_t factors[] = {1, constant_root(field, 1, 8).re,
                                 constant_root(field, 1, 3).im,
                                 prime_field_multiply(field, cosines, (q + 1) / 2)};
     for (size_t i = 0; i < G_N_ELEMENTS(factors); i++)

@@ -33,13 +33,13 @@ static Weight plain_weight(WordLayout layout, uint64_t word)
 }
 
 /* A weighted double z carries out at most z / 2^(p / length). The margin leaves room in 32 bits for
- * a digit and an addend. With primes, carries have 64 bits and what is left of one after a word has
- * 32; there the limit is on the multiple of the modulus. Beyond an eighth of its precision, a real
+ * a digit and an addend. With primes, carries have 64 bits and what is left of one after a word must be
+ * under 2^27; there the limit is on the multiple of the modulus. Beyond an eighth of its precision, a real
  * number is too coarse to show its round-off. */
 static uint32_t value_limit(const Numbers *numbers, WordLayout layout)
 {
     const uint32_t least_bits = layout.p / layout.length;
-    const double fits = numbers->type.primes ? 30 + 2 * least_bits - log2((double)numbers->modulus)
+    const double fits = numbers->type.primes ? 27 + 2 * least_bits - log2((double)numbers->modulus)
                                              : 30.97 + (double)layout.p / layout.length;
     const double bits = MIN(fits, numbers->type.single ? 21 : 50);
     const double limit = exp2(bits);

@@ -1,0 +1,15 @@
+/* How fast a device is at each kind of arithmetic, which decides between the number types. */
+#pragma once
+
+#include "gpu/device.h"
+
+typedef enum { RATE_FLOAT, RATE_DOUBLE, RATE_MULTIPLY, N_RATES } RateKind;
+
+/* Seconds for a multiply-add, or for the high half of a product of ints, with the device full. */
+typedef struct {
+    double seconds[N_RATES];
+} Rates;
+
+/* For a device that has doubles. The first call times it for about a tenth of a second; the result
+ * is kept in `cache_dir`, unless that is NULL. */
+bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GError **error);
