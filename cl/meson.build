@@ -1,9 +1,12 @@
+butterfly_files = files('numbers/real_dft.cl', 'numbers/prime_dft.cl', 'numbers/butterflies.cl')
+embed_kernels = find_program('../scripts/embed-kernels')
+
 # Each string is these files in order. A program is common_source and one of the others.
 kernel_sources = custom_target(
   output: 'kernel_sources.h',
   capture: true,
   command: [
-    find_program('../scripts/embed-kernels'),
+    embed_kernels,
     'common_source=', files(
       'prelude.cl',
       'numbers/real.cl',
@@ -18,10 +21,7 @@ kernel_sources = custom_target(
     'memory_test_source=', files('memory_test.cl'),
     'rates_source=', files('rates.cl'),
     'clfft_source=', files('clfft.cl'),
-    'fused_source=', files(
-      'numbers/real_dft.cl',
-      'numbers/prime_dft.cl',
-      'numbers/butterflies.cl',
+    'fused_source=', butterfly_files, files(
       'fused/matrix.cl',
       'fused/stages.cl',
       'fused/edges.cl',

@@ -17,6 +17,18 @@ test_env = {
 shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
 shared_library('mock_icd', 'faults/mock_icd.c', dependencies: dependency('glib-2.0', include_type: 'system'))
 
+numbers_test_source = custom_target(
+  output: 'numbers_test_source.h',
+  capture: true,
+  command: [embed_kernels, 'numbers_test_source=', butterfly_files, files('unit/numbers_test.cl')],
+)
+numbers_test = executable(
+  'numbers_test',
+  ['unit/numbers_test.c', 'unit/support.c', kernel_sources, numbers_test_source],
+  dependencies: core_dependency,
+)
+test('numbers', numbers_test, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
+
 sources_under_test = {'fuzz': settings_sources, 'against': files('../src/cli/against.c')}
 foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz', 'against']
   program = executable(
