@@ -26,6 +26,7 @@ core = static_library(
   'engine/engine.c',
   'engine/fused.c',
   'engine/fused_cost.c',
+  'engine/fused_cost_primes.c',
   'engine/fused_line.c',
   'engine/fused_planner.c',
   'engine/fused_shape.c',

@@ -1,14 +1,15 @@
-/* The coefficients for GPUs are fitted to some 650 shapes timed on an NVIDIA H100, or for the
+/* The coefficients for doubles on GPUs are fitted to some 650 shapes timed on an NVIDIA H100, or for the
  * resident form an H200. They predict the times to about 5%. */
 #include "engine/fused_cost.h"
+
+#include "engine/fused_cost_primes.h"
 
 #include <math.h>
 
 #define LAUNCH_CYCLES 8000
 #define STREAM_PASS_CYCLES 1670
 
-/* Floating-point instructions in a butterfly of each radix. */
-static const double butterfly_flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
+const double cost_butterfly_flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
                                                       94, 84, 140, 96, 192, 148, 156, 144};
 
 /* What one group takes. Instructions are counted per warp, idle lanes included. */
@@ -21,11 +22,6 @@ typedef struct {
     double edge_rounds, core_rounds;
     double carry_waits;
 } Work;
-
-static uint32_t divide_up(uint32_t a, uint32_t b)
-{
-    return (a + b - 1) / b;
-}
 
 /* Only some last radices keep the work-items of the other stages in different banks. */
 static double bank_conflicts(const Pass *pass, unsigned s)
@@ -44,16 +40,14 @@ static double bank_conflicts(const Pass *pass, unsigned s)
 /* Both directions of a stage. */
 static void add_stage(Work *work, const Pass *pass, unsigned s)
 {
-    const bool is_core = s == pass_core(pass), is_edge = s == pass->stages - 1 - pass_core(pass);
+    const bool is_core = s == pass_core(pass), is_edge = s == pass_edge(pass);
     const bool has_twiddles = pass->kind == PASS_ROWS || s > 0;
     const unsigned radix = pass->radices[s], lines = is_core ? 2 : 1, seeds = pass_seeds(pass, s);
-    const uint32_t teams = s == 0 ? 1 : pass->teams;
-    const uint32_t jobs = pass_length(pass) / radix * (2 / lines) / teams;
-    const uint32_t rounds = divide_up(jobs, pass->threads / pass_tiles_together(pass) / teams);
-    const double warps =
-        pass_tiles_together(pass) * teams * divide_up(jobs, MIN(pass->threads, WARP));
+    const StageJobs jobs = pass_stage_jobs(pass, s);
+    const uint32_t rounds = jobs.rounds;
+    const double warps = jobs.warps;
 
-    double flops = 2 * lines * butterfly_flops[radix];
+    double flops = 2 * lines * cost_butterfly_flops[radix];
     double accesses = (is_edge ? 2 : 4) * radix * bank_conflicts(pass, s);
     if (is_core)
         flops += radix * (pass->kind == PASS_ROWS ? 17 : 48);
@@ -67,7 +61,7 @@ static void add_stage(Work *work, const Pass *pass, unsigned s)
     work->chain += rounds * (flops + 2 * accesses);
     work->idle +=
         (rounds - warps * MIN(pass->threads, WARP) / pass->threads) * (flops + 2 * accesses);
-    work->barriers += s < pass->stages - 1 && teams == 1 ? 2 : 0;
+    work->barriers += jobs.barriers;
     work->cold_rounds += has_twiddles && s >= pass->cached ? rounds : 0;
     work->edge_rounds += is_edge ? rounds : 0;
     if (is_core && pass->kind == PASS_COLUMNS) {
@@ -133,6 +127,8 @@ static double run_time(const Pass *pass, uint32_t points, uint32_t per_unit, uin
 
 double cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit, const GpuLimits *limits)
 {
+    if (pass->numbers.primes)
+        return primes_cost_of_pass(pass, points, per_unit, limits);
     const double time = run_time(pass, points, per_unit, pass_local_bytes(pass), limits);
     return limits->is_cpu ? time : LAUNCH_CYCLES + 1.03 * time;
 }
@@ -162,6 +158,8 @@ static double resident_penalty(const Pass *pass)
 double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_unit,
                              const GpuLimits *limits)
 {
+    if (pass->numbers.primes)
+        return primes_cost_of_resident_pass(pass, points, limits);
     const Work work = count_work(pass);
     return ceil(groups_per_unit(pass, points, limits)) * (0.22 * work.flops + 3.2 * work.accesses) +
            2.5 * work.chain + 85 * work.barriers + 1070 * work.edge_rounds +
@@ -169,10 +167,12 @@ double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_uni
            resident_penalty(pass);
 }
 
-double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits)
+double cost_of_middle(NumberType numbers, unsigned radix, uint32_t points, const GpuLimits *limits)
 {
-    const double flops = butterfly_flops[radix] / radix + 4;
+    const double flops = (cost_butterfly_flops[radix] / radix + 4) * numbers_lanes(numbers) +
+                         primes_butterfly_cycles(radix) / radix * numbers.primes;
+    const double size = numbers_word_bytes(numbers) / 8.0;
     if (limits->is_cpu)
-        return 2 * (flops + 30) * points / limits->units;
-    return 2 * (LAUNCH_CYCLES + (2.1 + 0.01 * flops) * points / limits->units);
+        return 2 * (flops + 30 * size) * points / limits->units;
+    return 2 * (LAUNCH_CYCLES + (2.1 * size + 0.01 * flops) * points / limits->units);
 }

@@ -3,10 +3,13 @@
 
 #include "engine/fused_shape.h"
 
+/* Floating-point instructions in a butterfly of each radix. */
+extern const double cost_butterfly_flops[MAX_RADIX + 1];
+
 /* One launch of a pass over `points` points, with `per_unit` groups at a time on each unit. */
 double cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit, const GpuLimits *limits);
 
-/* One squaring in the stream kernel. */
+/* One squaring in the stream kernel, for doubles. */
 double cost_of_stream(const FusedShape *shape, uint32_t per_unit, const GpuLimits *limits);
 
 /* One pass of one squaring in the resident kernel. */
@@ -14,4 +17,4 @@ double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_uni
                              const GpuLimits *limits);
 
 /* A middle stage, there and back. */
-double cost_of_middle(unsigned radix, uint32_t points, const GpuLimits *limits);
+double cost_of_middle(NumberType numbers, unsigned radix, uint32_t points, const GpuLimits *limits);

@@ -1,6 +1,7 @@
 #include "engine/fused_line.h"
 
 #include "engine/fused_cost.h"
+#include "engine/fused_cost_primes.h"
 
 #include <math.h>
 
@@ -19,9 +20,9 @@ static const uint32_t group_sizes[N_GROUP_SIZES] = {1,   32,  64,  96,  128, 160
 
 static uint32_t registers_needed(const Pass *pass)
 {
-    uint32_t points = 0;
-    for (unsigned s = 0; s < pass->stages; s++)
-        points = MAX(points, pass->radices[s] * (s == pass_core(pass) ? 2U : 1U));
+    if (pass->numbers.primes)
+        return primes_registers_wanted(pass) * 4 / 5;
+    const uint32_t points = pass_job_points(pass);
     const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_pairs_rounds(pass);
     return MAX(64 + 4 * points, pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
 }
@@ -68,10 +69,12 @@ static void consider_launched_pass(const LineSearch *search, Pass pass, Choice *
 static void consider_resident_pass(const LineSearch *search, Pass pass, Choice *choices)
 {
     const uint32_t groups = search->resident_per_unit;
-    pass.cached = pass.stages;
-    pass.sparse = groups > 2;
+    if (!pass_folds_weights(&pass)) {
+        pass.cached = pass.stages;
+        pass.sparse = groups > 2 || pass.numbers.primes;
+    }
     pass.registers = registers_offered(pass.threads, groups);
-    if (pass.registers >= registers_needed(&pass) + 24)
+    if (pass.registers >= registers_needed(&pass) + (pass.numbers.primes ? 8 : 24))
         keep_cheaper(choices + groups - 1, pass,
                      cost_of_resident_pass(&pass, search->points, groups, search->limits));
 }
@@ -88,30 +91,79 @@ static bool suits_group_size(const LineSearch *search, const Pass *pass)
            (pass->threads >= tile / 48 || 2 * pass->threads > search->limits->group_size);
 }
 
+/* The prime lanes of a column tile wait in registers, in one batch of rounds. */
+static bool can_hold_lanes(const LineSearch *search, const Pass *pass)
+{
+    return !pass_folds_weights(pass) || search->limits->is_cpu ||
+           (pass_carry_rounds(pass) <= 2 && pass_held_runs(pass) <= 8);
+}
+
+/* The stages of up to this radix whose jobs can take both lines and leave few more work-items idle. */
+static uint8_t stages_to_pair(Pass pass, unsigned largest_radix)
+{
+    uint8_t paired = 0;
+    for (unsigned s = 0; s < pass.stages; s++) {
+        pass.paired = 0;
+        const uint32_t single_rounds = pass_stage_jobs(&pass, s).rounds;
+        pass.paired = UINT8_MAX;
+        const uint32_t rounds = pass_stage_jobs(&pass, s).rounds;
+        if (s != pass_core(&pass) && pass.radices[s] <= largest_radix &&
+            2 * rounds <= single_rounds + (rounds > 1))
+            paired |= (uint8_t)(1U << s);
+    }
+    return paired;
+}
+
+static void consider_pairings(const LineSearch *search, Pass pass, Choice *choices)
+{
+    static const unsigned largest_radices[] = {0, 4, 8, 10};
+    const size_t count = pass.numbers.single ? G_N_ELEMENTS(largest_radices) : 1;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t last = pass.paired;
+        pass.paired = i ? stages_to_pair(pass, largest_radices[i]) : 0;
+        if (i > 0 && pass.paired == last)
+            continue;
+        if (search->resident_per_unit)
+            consider_resident_pass(search, pass, choices);
+        else
+            consider_launched_pass(search, pass, choices);
+    }
+}
+
+/* Rows use the twiddles of their last stage once; those of the others, if not cached, would be held
+ * in registers for the way back. Twiddles with weights in them are never cached. */
+static void consider_caching(const LineSearch *search, Pass pass, Choice *choices)
+{
+    const uint32_t warps = MAX(pass.threads / WARP, 1);
+    const bool has_teams =
+        search->limits->ptx && pass.kind == PASS_ROWS && pass.radices[0] % warps == 0;
+    const bool folds = pass_folds_weights(&pass);
+    const unsigned most = folds ? 1 : pass.stages - (pass.kind == PASS_ROWS);
+    for (pass.cached = folds ? 1 : pass.stages - 1; pass.cached <= most; pass.cached++) {
+        pass.teams = has_teams ? warps : 1;
+        if (pass.teams > 1)
+            consider_pairings(search, pass, choices);
+        pass.teams = 1;
+        consider_pairings(search, pass, choices);
+    }
+}
+
 /* Tries the ways to run a pass whose radices are set. */
 static void consider_settings(const LineSearch *search, Pass pass, Line *line)
 {
-    pass.teams = 1;
-    pass.padded = pass.sparse = !search->limits->is_cpu;
+    pass.teams = pass.cached = 1;
+    pass.padded = !search->limits->is_cpu;
+    pass.sparse = pass.padded && !pass_folds_weights(&pass);
     for (size_t size = 0; size < N_GROUP_SIZES; size++) {
         pass.threads = group_sizes[size];
-        if (search->resident_per_unit && pass.threads >= WARP)
-            consider_resident_pass(search, pass, line->choices[size]);
-        if (search->resident_per_unit || !suits_group_size(search, &pass))
+        const bool suits =
+            search->resident_per_unit ? pass.threads >= WARP : suits_group_size(search, &pass);
+        if (!suits || !can_hold_lanes(search, &pass))
             continue;
-        const uint32_t warps = MAX(pass.threads / WARP, 1);
-        const bool has_teams =
-            search->limits->ptx && pass.kind == PASS_ROWS && pass.radices[0] % warps == 0;
-        /* Rows use the twiddles of their last stage once; those of the others, if not cached,
-         * would be held in registers for the way back. */
-        for (pass.cached = pass.stages - 1; pass.cached <= pass.stages - (pass.kind == PASS_ROWS);
-             pass.cached++) {
-            pass.teams = has_teams ? warps : 1;
-            if (pass.teams > 1)
-                consider_launched_pass(search, pass, line->choices[size]);
-            pass.teams = 1;
-            consider_launched_pass(search, pass, line->choices[size]);
-        }
+        if (search->resident_per_unit)
+            consider_pairings(search, pass, line->choices[size]);
+        else
+            consider_caching(search, pass, line->choices[size]);
     }
 }
 
@@ -164,10 +216,11 @@ Line *line_search(const LineSearch *search, PassKind kind, uint32_t length)
             line->choices[size][i].cost = INFINITY;
     /* Only the resident form can gain from more than one spare stage. */
     for (unsigned stages = 2, most = MAX_STAGES; stages <= most; stages++) {
-        consider_radices(search, (Pass){.kind = kind, .stages = stages}, length, line);
-        if (kind == PASS_COLUMNS && !search->resident_per_unit)
-            consider_radices(search, (Pass){.kind = kind, .stages = stages, .doubled = true},
-                             length, line);
+        Pass pass = {.kind = kind, .stages = stages, .numbers = search->numbers};
+        consider_radices(search, pass, length, line);
+        pass.doubled = true;
+        if (kind == PASS_COLUMNS && !search->resident_per_unit && !search->numbers.primes)
+            consider_radices(search, pass, length, line);
         if (!isinf(line_cheapest(line).cost) && !search->resident_per_unit)
             most = MIN(most, stages + 1);
     }

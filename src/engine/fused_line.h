@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const GpuLimits *limits;
+    NumberType numbers;
     uint32_t points;
     uint32_t resident_per_unit; /* 0 unless the passes are for the resident form. */
 } LineSearch;

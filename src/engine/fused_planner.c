@@ -13,10 +13,11 @@
 #define MAX_LINE 7168
 
 /* Beyond this many groups on a unit, their polling slows the resident kernel more than launches. */
-#define MAX_RESIDENT_PER_UNIT 3
+#define MAX_RESIDENT_PER_UNIT(numbers) ((numbers).primes ? 4U : 3U)
 
 typedef struct {
     const GpuLimits *limits;
+    NumberType numbers;
     uint32_t points;
     Line *lines[2][MAX_LINE + 1]; /* By kind and length; NULL is yet to be searched. */
     RankedShape *best;
@@ -27,7 +28,7 @@ static const Line *find_line(Planner *planner, PassKind kind, uint32_t length)
 {
     Line **line = &planner->lines[kind][length];
     if (!*line)
-        *line = line_search(&(LineSearch){planner->limits, planner->points, 0}, kind, length);
+        *line = line_search(&(LineSearch){planner->limits, planner->numbers, planner->points, 0}, kind, length);
     return *line;
 }
 
@@ -86,9 +87,9 @@ static void consider_launched(Planner *planner, FusedShape shape)
         if (area % shape.middles[i])
             return;
         area /= shape.middles[i];
-        middles += cost_of_middle(shape.middles[i], planner->points, limits);
+        middles += cost_of_middle(planner->numbers, shape.middles[i], planner->points, limits);
     }
-    shape.halved = 16 * (uint64_t)planner->points > limits->buffer_bytes;
+    shape.halved = 2ULL * numbers_word_bytes(planner->numbers) * planner->points > limits->buffer_bytes;
     for (uint32_t height = MAX(MIN_HEIGHT, area / MAX_LINE);
          height <= MIN(MAX_LINE, area / MIN_WIDTH); height++) {
         if (area % height || area / height > MAX_LINE)
@@ -103,7 +104,8 @@ static void consider_launched(Planner *planner, FusedShape shape)
         const bool waits = can_wait(planner, &columns.pass);
         shape.form = waits ? FORM_WAITING : FORM_SPLIT;
         keep_if_best(planner, shape, columns.cost * (waits ? 1 : 1.25) + rows.cost + middles);
-        if (!shape.n_middles && !shape.halved)
+        /* With primes, the code of both passes together outgrows the instruction cache. */
+        if (!shape.n_middles && !shape.halved && !planner->numbers.primes)
             consider_streams(planner, column_line, row_line);
     }
 }
@@ -111,11 +113,11 @@ static void consider_launched(Planner *planner, FusedShape shape)
 static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
 {
     const GpuLimits *limits = planner->limits;
-    const uint32_t groups = MAX(width / 2, height / 2 + 1);
+    const uint32_t groups = MAX(width / 2, (height / 2 + 1) * numbers_lanes(planner->numbers));
     const uint32_t per_unit = (groups + limits->units - 1) / limits->units;
-    if (per_unit > MAX_RESIDENT_PER_UNIT)
+    if (per_unit > MAX_RESIDENT_PER_UNIT(planner->numbers))
         return;
-    const LineSearch search = {limits, planner->points, per_unit};
+    const LineSearch search = {limits, planner->numbers, planner->points, per_unit};
     g_autofree Line *column_line = line_search(&search, PASS_COLUMNS, height);
     g_autofree Line *row_line = line_search(&search, PASS_ROWS, width);
     for (size_t size = 0; size < N_GROUP_SIZES; size++) {
@@ -132,10 +134,11 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
     }
 }
 
-unsigned planner_rank(uint32_t length, const GpuLimits *limits, RankedShape best[PLANNER_RANKS])
+unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits, RankedShape best[PLANNER_RANKS])
 {
     g_autofree Planner *planner = g_new0(Planner, 1);
     planner->limits = limits;
+    planner->numbers = numbers;
     planner->points = length / 2;
     planner->best = best;
 
@@ -146,7 +149,7 @@ unsigned planner_rank(uint32_t length, const GpuLimits *limits, RankedShape best
         for (uint8_t second = 2; second <= first; second++)
             consider_launched(planner, (FusedShape){.n_middles = 2, .middles = {first, second}});
 
-    const uint32_t longest = MIN(2 * MAX_RESIDENT_PER_UNIT * limits->units, MAX_LINE);
+    const uint32_t longest = MIN(2 * MAX_RESIDENT_PER_UNIT(numbers) * limits->units, MAX_LINE);
     for (uint32_t height = MIN_HEIGHT; limits->can_wait && height <= longest; height++) {
         const uint32_t width = planner->points / height;
         if (planner->points % height == 0 && width >= MIN_WIDTH && width <= longest)

@@ -77,10 +77,41 @@ uint32_t pass_groups(const Pass *pass, uint32_t points)
                                    : pass_tiles(pass, points) / pass_tiles_together(pass);
 }
 
+unsigned pass_job_width(const Pass *pass, unsigned s)
+{
+    return s == pass_core(pass) || pass->paired >> s & 1 ? 2 : 1;
+}
+
+uint32_t pass_job_points(const Pass *pass)
+{
+    uint32_t points = 0;
+    for (unsigned s = 0; s < pass->stages; s++)
+        points = MAX(points, pass->radices[s] * pass_job_width(pass, s));
+    return points;
+}
+
+static uint32_t divide_up(uint32_t a, uint32_t b)
+{
+    return (a + b - 1) / b;
+}
+
+StageJobs pass_stage_jobs(const Pass *pass, unsigned s)
+{
+    const uint32_t teams = s == 0 ? 1 : pass->teams, tiles = pass_tiles_together(pass);
+    const uint32_t jobs = pass_length(pass) / pass->radices[s] * (2 / pass_job_width(pass, s)) / teams;
+    return (StageJobs){divide_up(jobs, pass->threads / tiles / teams),
+                       tiles * teams * divide_up(jobs, MIN(pass->threads, WARP)),
+                       s < pass->stages - 1 && teams == 1 ? 2 : 0};
+}
+
 uint32_t pass_carry_rounds(const Pass *columns)
 {
-    const uint32_t jobs = pass_length(columns) / columns->radices[0] * pass_tiles_together(columns);
-    return (jobs - 1) / columns->threads + 1;
+    return pass_stage_jobs(columns, 0).rounds;
+}
+
+uint32_t pass_held_runs(const Pass *columns)
+{
+    return pass_carry_rounds(columns) * columns->radices[0];
 }
 
 bool pass_pairs_rounds(const Pass *columns)
@@ -149,9 +180,9 @@ bool shape_is_tagged(const FusedShape *shape)
 }
 
 /* The outputs of a butterfly of the columns' last stage must be whole blocks apart. */
-uint32_t shape_block_rows(const FusedShape *shape)
+uint32_t pass_block_rows(const Pass *columns)
 {
-    return shape->columns.numbers.primes && pass_slots(&shape->columns) % 4 == 0 ? 4 : 2;
+    return columns->numbers.primes && pass_slots(columns) % 4 == 0 ? 4 : 2;
 }
 
 uint32_t shape_column_tiles(const FusedShape *shape)
@@ -194,7 +225,7 @@ char *shape_options(const FusedShape *shape)
     GString *options = g_string_new(NULL);
     append_options(options, "COLUMNS", &shape->columns);
     append_options(options, "ROWS", &shape->rows);
-    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u", shape_block_rows(shape), shape->halved,
+    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u", pass_block_rows(&shape->columns), shape->halved,
                            shape_is_tagged(shape), shape->early_groups);
     return g_string_free(options, false);
 }

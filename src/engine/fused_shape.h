@@ -73,11 +73,32 @@ uint32_t pass_tiles_together(const Pass *pass);
 uint32_t pass_tiles(const Pass *pass, uint32_t points);
 uint32_t pass_groups(const Pass *pass, uint32_t points);
 
+/* The butterflies in a job of stage s. Mirrors job_width in cl/fused/stages.cl. */
+unsigned pass_job_width(const Pass *pass, unsigned s);
+
+/* The most points in any job. */
+uint32_t pass_job_points(const Pass *pass);
+
+/* How a group works through a stage. */
+typedef struct {
+    uint32_t rounds;
+    uint32_t warps;    /* Summed over the rounds. */
+    uint32_t barriers; /* Of the whole group, there and back. */
+} StageJobs;
+
+StageJobs pass_stage_jobs(const Pass *pass, unsigned s);
+
 /* The jobs that each work-item has in the core of a column pass. */
 uint32_t pass_carry_rounds(const Pass *columns);
 
-/* Whether it takes them in pairs, with one wait for each. Mirrors BATCH in cl/fused/columns.cl. */
+/* The runs in all of those jobs, which with primes stay in registers. */
+uint32_t pass_held_runs(const Pass *columns);
+
+/* Whether it takes the jobs in pairs, with one wait for each. Mirrors BATCH in cl/fused/columns.cl. */
 bool pass_pairs_rounds(const Pass *columns);
+
+/* The rows of the matrix that are stored together. */
+uint32_t pass_block_rows(const Pass *columns);
 
 /* The distance between the two lines of a tile, in places. */
 uint32_t pass_plane(const Pass *pass);
@@ -90,9 +111,6 @@ uint32_t shape_local_bytes(const FusedShape *shape);
 
 /* Whether both passes run in one launch. */
 bool shape_is_tagged(const FusedShape *shape);
-
-/* The rows that are stored together. */
-uint32_t shape_block_rows(const FusedShape *shape);
 
 uint32_t shape_column_tiles(const FusedShape *shape);
 uint32_t shape_groups(const FusedShape *shape, PassKind kind);

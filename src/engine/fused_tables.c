@@ -45,7 +45,7 @@ static uint32_t block_frequency(const FusedShape *shape, unsigned middles, uint3
 /* Mirrors matrix_index in cl/fused/matrix.cl, for an even column. */
 static uint32_t matrix_index(const FusedShape *shape, uint32_t row, uint32_t column)
 {
-    const uint32_t rows = shape_block_rows(shape);
+    const uint32_t rows = pass_block_rows(&shape->columns);
     return (row / rows * shape_column_tiles(shape) + column / 2) * 2 * rows + row % rows * 2;
 }
 

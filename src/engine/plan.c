@@ -28,7 +28,7 @@ static void add_length(GArray *candidates, Plan plan, uint32_t length)
 {
     RankedShape ranked[PLANNER_RANKS] = {{.cycles = length}};
     const unsigned count =
-        plan.engine == ENGINE_FUSED ? planner_rank(length, &plan.limits, ranked) : 1;
+        plan.engine == ENGINE_FUSED ? planner_rank(plan.numbers, length, &plan.limits, ranked) : 1;
     plan.length = length;
     for (unsigned i = 0; i < count; i++) {
         plan.shape = ranked[i].shape;
