@@ -23,7 +23,7 @@ add_project_arguments(
 )
 
 libraries = [cc.find_library('m'), dependency('threads'), dependency('dl')]
-foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'nettle', 'uchardet', 'zlib']
+foreach name : ['OpenCL', 'clFFT', 'gmp', 'libconfig', 'jansson', 'nettle', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 libraries += dependency('glib-2.0', version: '>= 2.72', include_type: 'system')

@@ -2,10 +2,12 @@
 core = static_library(
   'llcl',
   kernel_sources,
+  'base/access.c',
   'base/amount.c',
   'base/claim.c',
   'base/error.c',
   'base/file.c',
+  'base/shared_file.c',
   'base/text.c',
   'math/mersenne.c',
   'math/proof_layout.c',

@@ -1,84 +1,90 @@
 #include "base/text.h"
 
-#include "base/file.h"
-
-#include <errno.h>
 #include <string.h>
-#include <uchardet.h>
-#include <unistd.h>
 
 #define BYTE_ORDER_MARK "\uFEFF"
 
+/* In every Windows code page of one byte a character. */
+#define NO_BREAK_SPACE '\xa0'
+
 /* Naming the byte order keeps the mark in the text, so that it is written back as it was. */
-static char *name_charset(const char *data, size_t size)
+static const char *marked_charset(const char *data, size_t size)
 {
-    uchardet_t detector = uchardet_new();
-    uchardet_handle_data(detector, data, size);
-    uchardet_data_end(detector);
-    const char *name = uchardet_get_charset(detector);
-    char *charset = g_str_equal(name, "UTF-16") || g_str_equal(name, "UTF-32")
-                        ? g_strconcat(name, *data == '\xff' ? "LE" : "BE", NULL)
-                        : g_strdup(*name && !g_str_equal(name, "ASCII") ? name : "UTF-8");
-    uchardet_delete(detector);
-    return charset;
+    static const struct {
+        const char *charset, *mark;
+        size_t size;
+    } marks[] = {{"UTF-32LE", "\xff\xfe\0\0", 4},
+                 {"UTF-32BE", "\0\0\xfe\xff", 4},
+                 {"UTF-16LE", "\xff\xfe", 2},
+                 {"UTF-16BE", "\xfe\xff", 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (size >= marks[i].size && memcmp(data, marks[i].mark, marks[i].size) == 0)
+            return marks[i].charset;
+    return NULL;
 }
 
 Text *text_decode(GBytes *bytes, const char *name, GError **error)
 {
     size_t size;
-    const char *data = g_bytes_get_data(bytes, &size);
-    data = size ? data : "";
-    g_autofree char *charset = name_charset(data, size);
-    g_autofree char *converted = g_convert(data, (gssize)size, "UTF-8", charset, NULL, &size, NULL);
-    if (!converted) {
-        fail(error, LLCL_ERROR_USAGE, "%s is not text that llcl can read; save it as UTF-8", name);
+    const char *data = g_bytes_get_data(bytes, &size), *charset = marked_charset(data, size);
+    g_autofree char *converted =
+        charset ? g_convert(data, (gssize)size, "UTF-8", charset, NULL, &size, NULL) : NULL;
+    if (charset && !converted) {
+        fail(error, LLCL_ERROR_USAGE,
+             "%s starts as %s, but is not that throughout; save it as UTF-8", name, charset);
         return NULL;
     }
+    GString *string = g_string_new_len(charset ? converted : data, (gssize)size);
     Text *text = g_new(Text, 1);
-    *text = (Text){g_string_new_len(converted, (gssize)size), g_steal_pointer(&charset),
-                   strstr(converted, "\r\n") ? "\r\n" : "\n", g_bytes_get_size(bytes)};
+    *text = (Text){string, charset, strstr(string->str, "\r\n") ? "\r\n" : "\n"};
     return text;
-}
-
-Text *text_read(const char *path, size_t max_bytes, GError **error)
-{
-    g_autoptr(GBytes) bytes = file_read(path, max_bytes, error);
-    return bytes ? text_decode(bytes, path, error) : NULL;
-}
-
-Text *text_read_optional(const char *path, size_t max_bytes, GError **error)
-{
-    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
-    return access(path, F_OK) != 0 && errno == ENOENT ? text_decode(nothing, path, error)
-                                                      : text_read(path, max_bytes, error);
 }
 
 void text_free(Text *text)
 {
     g_string_free(text->string, true);
-    g_free(text->charset);
     g_free(text);
 }
 
-GBytes *text_encode(const Text *text, const GString *string, GError **error)
+/* The bytes of the UTF-8 character at `place`, or 0 if there is none. */
+static size_t character_size(const char *place, const char *end)
 {
-    size_t size;
-    char *data = g_convert_with_fallback(string->str, (gssize)string->len, text->charset, "UTF-8",
-                                         "?", NULL, &size, NULL);
-    if (data)
-        return g_bytes_new_take(data, size);
-    fail(error, LLCL_ERROR_FILE, "cannot write text as %s", text->charset);
-    return NULL;
+    return !*place || g_unichar_validate(g_utf8_get_char_validated(place, end - place))
+               ? (size_t)(g_utf8_next_char(place) - place)
+               : 0;
 }
 
-/* Zeros come from a power cut, or from PowerShell's `>>` on a file that is not UTF-16. */
-static void add_character(GString *content, const char *character, size_t size)
+GBytes *text_encode(const Text *text, const GString *string)
 {
-    const gunichar code = g_utf8_get_char(character);
+    if (!text->charset)
+        return g_bytes_new(string->str, string->len);
+    /* Unlike g_utf8_make_valid, this keeps zeros. */
+    g_autoptr(GString) valid = g_string_sized_new(string->len);
+    for (const char *place = string->str, *end = place + string->len; place < end;) {
+        const size_t size = character_size(place, end);
+        g_string_append_len(valid, size ? place : "?", (gssize)MAX(size, 1));
+        place += MAX(size, 1);
+    }
+    size_t size;
+    char *data =
+        g_convert(valid->str, (gssize)valid->len, text->charset, "UTF-8", NULL, &size, NULL);
+    return g_bytes_new_take(data, size);
+}
+
+/* Returns the bytes taken. Zeros come from a power cut, or from PowerShell's `>>` on a file that is
+ * not UTF-16. What follows a byte beyond ASCII may be part of a word there, and stays. */
+static size_t add_character(GString *content, const char *place, const char *end)
+{
+    const size_t size = character_size(place, end);
+    const bool is_in_word = content->len && (content->str[content->len - 1] & 0x80);
+    const gunichar code = size                                      ? g_utf8_get_char(place)
+                          : *place == NO_BREAK_SPACE && !is_in_word ? ' '
+                                                                    : '?';
     if (g_unichar_isspace(code))
         g_string_append_len(content, " ", content->len > 0);
-    else if (!g_unichar_iscntrl(code) && g_unichar_type(code) != G_UNICODE_FORMAT)
-        g_string_append_len(content, character, (gssize)size);
+    else if (!g_unichar_iscntrl(code) && (is_in_word || g_unichar_type(code) != G_UNICODE_FORMAT))
+        g_string_append_len(content, place, (gssize)MAX(size, 1));
+    return MAX(size, 1);
 }
 
 bool text_next_line(const Text *text, TextLine *line)
@@ -94,15 +100,15 @@ bool text_next_line(const Text *text, TextLine *line)
     line->number++;
     line->start = line->end;
     GString *content = g_string_truncate(line->content, 0);
-    for (const char *next; place < end && *place != '\n' && *place != '\r'; place = next) {
-        next = g_utf8_next_char(place);
+    while (place < end && *place != '\n' && *place != '\r') {
         if (g_ascii_isgraph(*place))
-            g_string_append_c(content, *place);
+            g_string_append_c(content, *place++);
         else
-            add_character(content, place, (size_t)(next - place));
+            place += add_character(content, place, end);
     }
     while (content->len && content->str[content->len - 1] == ' ')
         g_string_truncate(content, content->len - 1);
+    line->stop = (size_t)(place - string);
     place += place < end && *place == '\r';
     place += place < end && *place == '\n';
     line->end = (size_t)(place - string);
@@ -120,4 +126,19 @@ bool text_is_open(const Text *text)
     const GString *string = text->string;
     return string->len && !g_str_equal(string->str, BYTE_ORDER_MARK) &&
            string->str[string->len - 1] != '\n' && string->str[string->len - 1] != '\r';
+}
+
+char *text_make_printable(const char *text)
+{
+    GString *printable = g_string_new(NULL);
+    for (const char *place = text, *end = text + strlen(text); place < end;) {
+        const size_t size = character_size(place, end);
+        const bool is_safe = *place == '\n' || (size && g_unichar_isprint(g_utf8_get_char(place)));
+        if (is_safe)
+            g_string_append_len(printable, place, (gssize)size);
+        else
+            g_string_append_printf(printable, "\\x%02x", (unsigned char)*place);
+        place += is_safe ? size : 1;
+    }
+    return g_string_free(printable, false);
 }

@@ -1,5 +1,6 @@
 #include "cli/config_file.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <libconfig.h>
@@ -82,7 +83,8 @@ bool config_file_load(Settings *settings, const char *path, const char *dir, GEr
     g_autofree char *found = path ? g_strdup(path) : find_config(dir);
     if (!found)
         return true;
-    g_autoptr(Text) contents = text_read(found, MAX_CONFIG_BYTES, error);
+    g_autoptr(GBytes) bytes = file_read(found, MAX_CONFIG_BYTES, error);
+    g_autoptr(Text) contents = bytes ? text_decode(bytes, found, error) : NULL;
     if (!contents)
         return false;
     /* libconfig knows only plain spaces and quotes, and needs a comment to end in a newline. */

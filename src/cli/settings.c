@@ -48,8 +48,11 @@ PARSER(parse_device)
 
 PARSER(parse_name)
 {
-    if (!g_utf8_validate(text, -1, NULL) || strlen(text) > 200)
-        return fail(error, LLCL_ERROR_USAGE, "it must be at most 200 bytes of UTF-8");
+    if (!g_utf8_validate(text, -1, NULL))
+        return fail(error, LLCL_ERROR_USAGE, "\"%.200s\" is not UTF-8; save or type it as that",
+                    text);
+    if (strlen(text) > 200)
+        return fail(error, LLCL_ERROR_USAGE, "it must be at most 200 bytes");
     return parse_text(setting, settings, text, error);
 }
 

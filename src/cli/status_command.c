@@ -1,5 +1,6 @@
 /* llcl status: reads what the daemon and the tests leave in the folder, and takes no lock. */
 #include "base/amount.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -204,7 +205,8 @@ static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecas
 static bool show_results(QueueNames names, int owner, GError **error)
 {
     g_autofree char *path = queue_results_path(names, owner), *name = g_utf8_make_valid(path, -1);
-    g_autoptr(Text) text = text_read_optional(path, G_MAXSSIZE, error);
+    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, error);
+    g_autoptr(Text) text = bytes ? text_decode(bytes, path, error) : NULL;
     if (!text)
         return false;
     unsigned count = 0;

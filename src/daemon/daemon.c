@@ -8,7 +8,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define TICK_MS 250
 #define NOTIFY_US G_USEC_PER_SEC
@@ -32,6 +31,7 @@
 
 typedef struct {
     const DaemonOptions *options;
+    Claim *claim;
     GPtrArray *queues; /* The shared one, then each worker's. */
     Slot *slots;
     unsigned n_slots;
@@ -204,12 +204,29 @@ static bool has_device(const Daemon *daemon)
     return false;
 }
 
+/* Without its claim, a second daemon could start in the folder. */
+static bool keep_folder(const Daemon *daemon, GError **error)
+{
+    if (!claim_is_lost(daemon->claim))
+        return true;
+    const char *dir = daemon->options->names.dir;
+    if (claim_renew(daemon->claim, error)) {
+        notify(daemon->options->notice,
+               "the work folder %s, or its lock, was removed, and is made again", dir);
+        return true;
+    }
+    g_prefix_error(error, "the work folder %s was removed: ", dir);
+    return false;
+}
+
 static bool serve(Daemon *daemon, GError **error)
 {
     const DaemonOptions *options = daemon->options;
     const Queue *shared = daemon->queues->pdata[0];
     bool was_idle = false;
     for (int64_t notified_us = 0; !options->should_stop(); watch_children(daemon)) {
+        if (!keep_folder(daemon, error))
+            return false;
         const GError *failure = daemon->failure;
         const bool is_pending = refresh_queues(daemon, &failure);
         const bool is_idle = !start_jobs(daemon) && !is_pending;
@@ -285,10 +302,11 @@ static bool open_queues(Daemon *daemon, GError **error)
 
 bool daemon_run(const DaemonOptions *options, GError **error)
 {
-    const int claim = service_claim(options->names.dir, options->device_names, error);
-    if (claim < 0)
+    g_autoptr(Claim) claim = service_claim(options->names.dir, options->device_names, error);
+    if (!claim)
         return false;
     Daemon daemon = {.options = options,
+                     .claim = claim,
                      .queues = g_ptr_array_new_with_free_func((GDestroyNotify)queue_free),
                      .n_slots = g_strv_length(options->devices)};
     daemon.slots = g_new(Slot, daemon.n_slots);
@@ -311,6 +329,5 @@ bool daemon_run(const DaemonOptions *options, GError **error)
     g_free(daemon.slots);
     g_ptr_array_unref(daemon.queues);
     g_clear_error(&daemon.failure);
-    close(claim);
     return served;
 }

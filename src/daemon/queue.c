@@ -1,14 +1,12 @@
 #include "daemon/queue.h"
 
 #include "base/file.h"
+#include "base/shared_file.h"
 #include "driver/start.h"
 #include "store/lock.h"
 
 #include <string.h>
 #include <unistd.h>
-
-/* A program that takes no lock is given this long to finish writing a file. */
-#define SETTLE_US 300000
 
 /* Locks are usually held for a moment only. */
 #define QUIET_WAIT_US G_USEC_PER_SEC
@@ -76,16 +74,6 @@ static char *additions_path(const Queue *queue, size_t index)
     return g_strdup_printf("%.*s%s", (int)stem, queue->path, additions_suffixes[index]);
 }
 
-static int64_t modified_us(const struct stat *status)
-{
-    return status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
-}
-
-static bool is_fresh(const struct stat *status)
-{
-    return ABS(g_get_real_time() - modified_us(status)) < SETTLE_US;
-}
-
 /* Keeps the first failure of a refresh. */
 static GError **first(GError **failure)
 {
@@ -98,10 +86,9 @@ static bool take_additions(Queue *queue, GError **failure)
     bool is_settled = true;
     for (size_t i = 0; i < G_N_ELEMENTS(additions_suffixes); i++) {
         g_autofree char *path = additions_path(queue, i);
-        struct stat status;
-        if (stat(path, &status) != 0)
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
-        if (is_fresh(&status))
+        if (shared_file_is_fresh(path) && shared_file_writers(path) != WRITERS_SOME)
             is_settled = false;
         else
             work_file_merge(queue->path, path, first(failure));
@@ -120,14 +107,22 @@ static void tell_bad_lines(Queue *queue)
     }
 }
 
-/* A last line with no end may be the start of a longer one. */
-static void hold_back_open_line(WorkList *list)
+/* A last line with no end may be the start of a longer one. Returns whether it held anything. */
+static bool hold_back_open_line(WorkList *list)
 {
     GArray *jobs = list->jobs, *bad = list->bad_lines;
+    const unsigned before = jobs->len + bad->len;
     if (jobs->len && g_array_index(jobs, Job, jobs->len - 1).line == list->open_line)
         g_array_set_size(jobs, jobs->len - 1);
     if (bad->len && g_array_index(bad, BadLine, bad->len - 1).line == list->open_line)
         g_array_set_size(bad, bad->len - 1);
+    return jobs->len + bad->len < before;
+}
+
+static bool is_unchanged(const struct stat *a, const struct stat *b)
+{
+    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
 static void read_if_changed(Queue *queue, GError **failure)
@@ -135,16 +130,18 @@ static void read_if_changed(Queue *queue, GError **failure)
     struct stat status = {0};
     if (stat(queue->path, &status) != 0)
         status.st_ino = 0;
-    if (queue->list && !queue->is_settling && status.st_ino == queue->stamp.st_ino &&
-        status.st_size == queue->stamp.st_size &&
-        modified_us(&status) == modified_us(&queue->stamp))
+    if (queue->list && !queue->is_settling && is_unchanged(&status, &queue->stamp))
         return;
     queue->stamp = status;
     g_clear_pointer(&queue->list, work_list_free);
     queue->list = work_file_read(queue->path, first(failure));
-    queue->is_settling = queue->list && queue->list->open_line && is_fresh(&status);
-    if (queue->is_settling)
-        hold_back_open_line(queue->list);
+    const bool is_open = queue->list && queue->list->open_line;
+    const bool has_writer = is_open && shared_file_writers(queue->path) == WRITERS_SOME;
+    queue->is_settling = (has_writer || (is_open && shared_file_is_fresh(queue->path))) &&
+                         hold_back_open_line(queue->list);
+    if (queue->is_settling && has_writer)
+        fail(first(failure), LLCL_ERROR_BUSY, "another program is writing the last line of %s",
+             queue->path);
     if (queue->list)
         tell_bad_lines(queue);
 }
@@ -162,7 +159,9 @@ static bool may_need_cert(const Queue *queue, uint32_t p)
 
 static void remove_finished(Queue *queue, GError **failure)
 {
-    if (queue->finished->len == 0 ||
+    const bool can_cut =
+        queue->list && queue->list->has_blanked && shared_file_writers(queue->path) != WRITERS_SOME;
+    if ((queue->finished->len == 0 && !can_cut) ||
         !work_file_remove(queue->path, queue->finished, first(failure)))
         return;
     queue->is_settling = true;
@@ -179,7 +178,7 @@ static void remove_finished(Queue *queue, GError **failure)
 
 static void note_trouble(Queue *queue, GError *failure)
 {
-    if (!failure || !queue->trouble || !g_str_equal(failure->message, queue->trouble->message)) {
+    if (!failure || !queue->trouble || failure->code != queue->trouble->code) {
         queue->trouble_us = g_get_monotonic_time();
         queue->is_trouble_told = false;
     }
@@ -197,8 +196,8 @@ void queue_refresh(Queue *queue)
     GError *failure = NULL;
     /* Additions come first: if a crash left them in both files, they must be found there whole. */
     const bool is_settled = take_additions(queue, &failure);
-    remove_finished(queue, &failure);
     read_if_changed(queue, &failure);
+    remove_finished(queue, &failure);
     queue->is_settling |= !is_settled;
     note_trouble(queue, failure);
 }

@@ -1,6 +1,5 @@
 #include "daemon/service.h"
 
-#include "base/claim.h"
 #include "base/file.h"
 
 #include <unistd.h>
@@ -15,16 +14,16 @@ static char *claim_path(const char *dir)
     return g_build_filename(dir, ".daemon.llcl", NULL);
 }
 
-int service_claim(const char *dir, char *const *devices, GError **error)
+Claim *service_claim(const char *dir, char *const *devices, GError **error)
 {
     if (!file_make_dir(dir, 0777, error))
-        return -1;
+        return NULL;
     g_autofree char *path = claim_path(dir), *names = g_strjoinv("\n", (char **)devices);
     g_autofree char *post = g_strdup_printf("%d\n%s", getpid(), names);
     g_autoptr(GError) failure = NULL;
-    const int claim = claim_take(path, &failure);
+    Claim *claim = claim_take(path, &failure);
     g_autofree char *place = g_canonicalize_filename(dir, NULL);
-    if (claim >= 0)
+    if (claim)
         claim_post(claim, post);
     else if (error_is(failure, LLCL_ERROR_BUSY))
         fail(

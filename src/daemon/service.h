@@ -1,10 +1,10 @@
 /* What a daemon shows of itself: its claim on the folder, and its word to systemd. */
 #pragma once
 
-#include "base/error.h"
+#include "base/claim.h"
 
-/* Returns the claim's descriptor, or -1. `devices` names each worker's, and ends with NULL. */
-int service_claim(const char *dir, char *const *devices, GError **error);
+/* `devices` names each worker's, and ends with NULL. */
+Claim *service_claim(const char *dir, char *const *devices, GError **error);
 
 /* The devices of the daemon that runs in the folder, and its process; or NULL. */
 char **service_find(const char *dir, int *pid);

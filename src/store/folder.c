@@ -11,7 +11,7 @@ struct Folder {
     char *path;
     uint32_t p;
     TestKind kind;
-    int lock; /* The system drops it when the process ends, however that happens. */
+    Claim *claim;
     NoticeFunction notice;
 };
 
@@ -54,11 +54,11 @@ Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction n
                     GError **error)
 {
     Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){folder_name(dir, p), p, kind, -1, notice};
+    *folder = (Folder){folder_name(dir, p), p, kind, NULL, notice};
     g_autofree char *lock_path = g_build_filename(folder->path, "lock", NULL);
     g_autoptr(GError) failure = NULL;
     if (file_make_dir(folder->path, 0777, &failure))
-        folder->lock = claim_take(lock_path, &failure);
+        folder->claim = claim_take(lock_path, &failure);
     if (!failure) {
         file_remove_matching(folder->path, ".*\\.ckpt" FILE_TEMPORARY_SUFFIX);
         return folder;
@@ -73,8 +73,7 @@ Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction n
 
 void folder_close(Folder *folder)
 {
-    if (folder->lock >= 0)
-        close(folder->lock);
+    g_clear_pointer(&folder->claim, claim_release);
     g_free(folder->path);
     g_free(folder);
 }
@@ -199,7 +198,7 @@ bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reas
 
 void folder_post(Folder *folder, const char *text)
 {
-    claim_post(folder->lock, text);
+    claim_post(folder->claim, text);
 }
 
 char *folder_read_post(const char *dir, uint32_t p)

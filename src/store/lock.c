@@ -5,27 +5,35 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct Lock {
     char *path;
-    int claim;
+    Claim *claim;
 };
 
-/* With the claim in hand, a link to it cannot be a living process's. */
+static bool names_claim(const char *path, const char *target)
+{
+    g_autofree char *link = g_file_read_link(path, NULL);
+    g_autoptr(GBytes) contents = link ? NULL : file_read_kept(path, strlen(target), NULL);
+    return g_strcmp0(contents ? g_bytes_get_data(contents, NULL) : link, target) == 0;
+}
+
+/* With the claim in hand, a lock that names it cannot be a living process's. */
 static bool create(const char *path, const char *target)
 {
-    g_autofree char *found = g_file_read_link(path, NULL);
-    if (g_strcmp0(found, target) == 0 || symlink(target, path) == 0)
+    if (names_claim(path, target) || symlink(target, path) == 0)
         return true;
-    if (errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS)
+    /* File systems without links refuse them in many ways. */
+    const int file =
+        errno == EEXIST ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
         return false;
-    /* The file system has no links. */
-    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file >= 0)
-        close(file);
-    return file >= 0;
+    file_write_all(file, target, strlen(target));
+    close(file);
+    return true;
 }
 
 Lock *lock_try(const char *path, GError **error)
@@ -34,12 +42,12 @@ Lock *lock_try(const char *path, GError **error)
     g_autofree char *target = g_strdup_printf(".%s.llcl", name);
     g_autofree char *claim_path = g_build_filename(dir, target, NULL);
     g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
-    const int claim = claim_take(claim_path, error);
-    if (claim < 0)
+    g_autoptr(Claim) claim = claim_take(claim_path, error);
+    if (!claim)
         return NULL;
     if (create(lock_path, target)) {
         Lock *lock = g_new(Lock, 1);
-        *lock = (Lock){g_steal_pointer(&lock_path), claim};
+        *lock = (Lock){g_steal_pointer(&lock_path), g_steal_pointer(&claim)};
         return lock;
     }
     if (errno == EEXIST)
@@ -48,14 +56,13 @@ Lock *lock_try(const char *path, GError **error)
              lock_path);
     else
         file_fail(error, "create", lock_path);
-    close(claim);
     return NULL;
 }
 
 void lock_release(Lock *lock)
 {
     unlink(lock->path);
-    close(lock->claim);
+    claim_release(lock->claim);
     g_free(lock->path);
     g_free(lock);
 }

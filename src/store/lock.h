@@ -1,7 +1,8 @@
 /* The lock on a file F that GIMPS programs share: whoever creates F.lck has it, until deleting it.
  *
- * Nobody can tell whether another program's lock is stale. llcl's own is a symbolic link to a file
- * that it has a claim on, so one that a crash left is known for what it is, and taken over. */
+ * Nobody can tell whether another program's lock is stale. llcl's own names a file that it has a
+ * claim on, as a symbolic link or failing that in its contents. So one that a crash left is known
+ * for what it is, and taken over. */
 #pragma once
 
 #include "base/error.h"

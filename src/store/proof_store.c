@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "math/proof_layout.h"
 #include "store/folder.h"
+#include "store/lock.h"
 
 #include <errno.h>
 #include <string.h>
@@ -49,17 +50,20 @@ unsigned proof_store_power(ProofStore store)
                : 0;
 }
 
-static uint64_t free_bytes(const char *dir)
+/* On the disk of the test's own folder. One that does not tell is taken to have room. */
+static uint64_t free_bytes(ProofStore store)
 {
+    g_autofree char *folder = folder_name(store.dir, store.p);
     struct statvfs disk;
-    return statvfs(dir, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize
+                                                        : INT64_MAX;
 }
 
 /* What is left of the budget and of the disk once the other stores are full. */
 static int64_t room_left(ProofStore store, ProofBudget budget)
 {
     int64_t in_budget = (int64_t)budget.bytes;
-    int64_t on_disk = (int64_t)free_bytes(store.dir) - SPARE_BYTES -
+    int64_t on_disk = (int64_t)free_bytes(store) - SPARE_BYTES -
                       (int64_t)(mersenne_bytes(store.p) * CHECKPOINT_RESIDUES *
                                 (budget.checkpoints + 2ULL) * budget.workers);
     g_autoptr(GArray) exponents = folder_list(store.dir);
@@ -74,12 +78,22 @@ static int64_t room_left(ProofStore store, ProofBudget budget)
     return MIN(MIN(in_budget, on_disk), (int64_t)(budget.bytes / budget.workers));
 }
 
+/* It is held for a moment only. Without it, two tests may at worst count on the same room. */
+static Claim *claim_budget(const char *dir)
+{
+    g_autofree char *path = g_build_filename(dir, ".proof-budget.llcl", NULL);
+    for (unsigned tries = 1;; tries++) {
+        g_autoptr(GError) failure = NULL;
+        Claim *claim = claim_take(path, &failure);
+        if (!error_is(failure, LLCL_ERROR_BUSY) || tries == LOCK_QUIET_TRIES)
+            return claim;
+        g_usleep(LOCK_PAUSE_US);
+    }
+}
+
 unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, ProofBudget budget)
 {
-    g_autofree char *claim_path = g_build_filename(store.dir, ".proof-budget.llcl", NULL);
-    const int claim = claim_await(claim_path, NULL);
-    if (claim < 0)
-        return 0;
+    g_autoptr(Claim) claim = claim_budget(store.dir);
     const int64_t room = room_left(store, budget);
     unsigned power = most;
     while (power && (int64_t)proof_store_need(store.p, power) > room)
@@ -87,7 +101,6 @@ unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, Pr
     g_autofree char *folder = store_path(store), *mark = path_of(store, "power-%u", power);
     const bool is_reserved =
         power >= MAX(least, 1U) && file_make_dir(folder, 0777, NULL) && file_touch(mark, NULL);
-    close(claim);
     return is_reserved ? power : 0;
 }
 
@@ -115,7 +128,7 @@ void proof_store_lower(ProofStore store, unsigned power)
 
 bool proof_store_is_crowding(ProofStore store)
 {
-    return free_bytes(store.dir) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
+    return free_bytes(store) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
 }
 
 bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error)

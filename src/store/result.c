@@ -131,10 +131,11 @@ static GString *missing_text(const Text *text, const char *line)
 bool result_append(const char *path, const char *line, GError **error)
 {
     g_autoptr(Lock) lock = lock_try(path, error);
-    g_autoptr(Text) text = lock ? text_read_optional(path, G_MAXSSIZE, error) : NULL;
+    g_autoptr(GBytes) old = lock ? file_read_kept(path, G_MAXSSIZE, error) : NULL;
+    g_autoptr(Text) text = old ? text_decode(old, path, error) : NULL;
     if (!text)
         return false;
     g_autoptr(GString) missing = missing_text(text, line);
-    g_autoptr(GBytes) bytes = text_encode(text, missing, error);
-    return bytes && file_append(path, bytes, true, error);
+    g_autoptr(GBytes) bytes = text_encode(text, missing);
+    return file_append(path, bytes, true, error);
 }

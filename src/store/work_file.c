@@ -1,12 +1,19 @@
 #include "store/work_file.h"
 
-#include "base/file.h"
+#include "base/shared_file.h"
 #include "base/text.h"
 #include "store/lock.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
+
+/* Ends the spaces that stand for a line: white space to every reader, which nobody types. */
+#define BLANKED '\v'
+
+static bool is_blanked(const Text *text, const TextLine *line)
+{
+    return !line->content->len &&
+           memchr(text->string->str + line->start, BLANKED, line->stop - line->start);
+}
 
 static void clear_bad_line(void *data)
 {
@@ -23,6 +30,7 @@ static WorkList *parse(const Text *text)
     g_array_set_clear_func(list->bad_lines, clear_bad_line);
     g_auto(TextLine) line = {0};
     while (text_next_line(text, &line)) {
+        list->has_blanked |= is_blanked(text, &line);
         Job job;
         g_autoptr(GError) failure = NULL;
         if (!work_line_parse(line.content->str, &job, &failure)) {
@@ -38,9 +46,15 @@ static WorkList *parse(const Text *text)
     return list;
 }
 
+static Text *read_text(const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = shared_file_read(path, WORK_FILE_MAX_BYTES, error);
+    return bytes ? text_decode(bytes, path, error) : NULL;
+}
+
 WorkList *work_file_read(const char *path, GError **error)
 {
-    g_autoptr(Text) text = text_read_optional(path, WORK_FILE_MAX_BYTES, error);
+    g_autoptr(Text) text = read_text(path, error);
     return text ? parse(text) : NULL;
 }
 
@@ -66,77 +80,100 @@ const Job *work_list_find(const WorkList *list, const Job *job)
     return found;
 }
 
-/* The file under its lock, from reading to replacing. */
+/* Needs the lock. `lines` has one to each line feed. */
+static bool append(const char *path, const Text *text, const GString *lines, GError **error)
+{
+    const bool is_open = text_is_open(text);
+    if (is_open && shared_file_writers(path) == WRITERS_SOME)
+        return fail(error, LLCL_ERROR_BUSY, "another program is writing the last line of %s", path);
+    g_autoptr(GString) added = g_string_new(is_open ? "\n" : "");
+    g_auto(GStrv) parts = g_strsplit(g_string_append(added, lines->str)->str, "\n", 0);
+    g_autofree char *joined = g_strjoinv(text->newline, parts);
+    g_autoptr(GBytes) old = text_encode(text, text->string);
+    g_autoptr(GBytes) bytes = text_encode(text, g_string_assign(added, joined));
+    if (g_bytes_get_size(old) + g_bytes_get_size(bytes) > WORK_FILE_MAX_BYTES)
+        return fail(error, LLCL_ERROR_USAGE, "%s would be over the limit of %d bytes", path,
+                    WORK_FILE_MAX_BYTES);
+    return shared_file_append(path, bytes, error);
+}
+
+bool work_file_append(const char *path, char *const *lines, GError **error)
+{
+    g_autoptr(Lock) lock = lock_try(path, error);
+    g_autoptr(Text) text = lock ? read_text(path, error) : NULL;
+    g_autoptr(GString) added = g_string_new(NULL);
+    for (; *lines; lines++)
+        g_string_append_printf(added, "%s\n", *lines);
+    return text && append(path, text, added, error);
+}
+
+/* A file under its lock, from reading it to taking lines out. */
 typedef struct {
-    const char *path;
     Lock *lock;
-    int file; /* The one that was read, or -1. */
+    SharedFile file;
     Text *text;
+    GHashTable *leaving; /* The numbers of those lines. */
 } Edit;
 
 static void edit_clear(Edit *edit)
 {
-    if (edit->file >= 0)
-        close(edit->file);
+    g_clear_pointer(&edit->leaving, g_hash_table_unref);
     g_clear_pointer(&edit->text, text_free);
+    shared_file_clear(&edit->file);
     g_clear_pointer(&edit->lock, lock_release);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edit, edit_clear)
 
 static bool edit_begin(Edit *edit, const char *path, GError **error)
 {
-    *edit = (Edit){path, lock_try(path, error), -1, NULL};
-    if (!edit->lock)
-        return false;
-    edit->file = open(path, O_RDONLY | O_CLOEXEC);
-    edit->text = text_read_optional(path, WORK_FILE_MAX_BYTES, error);
+    *edit = (Edit){.lock = lock_try(path, error), .leaving = g_hash_table_new(NULL, NULL)};
+    if (edit->lock && shared_file_open(&edit->file, path, WORK_FILE_MAX_BYTES, error))
+        edit->text = text_decode(edit->file.contents, path, error);
     return edit->text;
 }
 
-/* `echo >>` takes no lock, so it may have added to the old file while the new one was written. */
-static bool carry_over(const Edit *edit, GError **error)
+static size_t file_bytes(const Text *text, const char *start, size_t size)
 {
-    GByteArray *late = g_byte_array_new();
-    uint8_t block[4096];
-    for (ssize_t size; (size = pread(edit->file, block, sizeof block,
-                                     (off_t)(edit->text->file_bytes + late->len))) > 0;)
-        g_byte_array_append(late, block, (guint)size);
-    g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(late);
-    return g_bytes_get_size(bytes) == 0 || file_append(edit->path, bytes, true, error);
+    g_autoptr(GString) part = g_string_new_len(start, (gssize)size);
+    g_autoptr(GBytes) bytes = text_encode(text, part);
+    return g_bytes_get_size(bytes);
 }
 
-static bool edit_commit(const Edit *edit, const GString *contents, GError **error)
+/* Adds what takes as many bytes in the file as the line does, and its line end. */
+static void add_blanked(GString *string, const Text *text, const TextLine *line)
 {
-    g_autoptr(GBytes) bytes = text_encode(edit->text, contents, error);
-    if (bytes && g_bytes_get_size(bytes) > WORK_FILE_MAX_BYTES)
-        return fail(error, LLCL_ERROR_USAGE, "%s would be over the limit of %d bytes", edit->path,
-                    WORK_FILE_MAX_BYTES);
-    return bytes && file_replace(edit->path, bytes, error) && carry_over(edit, error);
+    const char *old = text->string->str;
+    const size_t count =
+        file_bytes(text, old + line->start, line->stop - line->start) / file_bytes(text, " ", 1);
+    for (size_t i = 1; i <= count; i++)
+        g_string_append_c(string, i < count ? ' ' : BLANKED);
+    g_string_append_len(string, old + line->stop, (gssize)(line->end - line->stop));
 }
 
-static void add_line(GString *lines, const char *line, const Edit *edit)
+/* The lines are blanked and go to the end, where they are cut off. Under a writer they stay in
+ * their places, since it may be in the middle of a line. */
+static bool edit_commit(Edit *edit, GError **error)
 {
-    g_string_append(g_string_append(lines, line), edit->text->newline);
-}
-
-static bool commit_with(const Edit *edit, const GString *lines, GError **error)
-{
-    const GString *old = edit->text->string;
-    g_autoptr(GString) contents = g_string_new_len(old->str, (gssize)old->len);
-    if (text_is_open(edit->text))
-        add_line(contents, "", edit);
-    return edit_commit(edit, g_string_append(contents, lines->str), error);
-}
-
-bool work_file_append(const char *path, char *const *lines, GError **error)
-{
-    g_auto(Edit) edit;
-    if (!edit_begin(&edit, path, error))
-        return false;
-    g_autoptr(GString) added = g_string_new(NULL);
-    for (; *lines; lines++)
-        add_line(added, *lines, &edit);
-    return commit_with(&edit, added, error);
+    const Text *text = edit->text;
+    const bool has_writer = edit->file.writers == WRITERS_SOME;
+    g_autoptr(GString) contents = g_string_sized_new(text->string->len);
+    g_autoptr(GString) rest = g_string_new(NULL);
+    size_t copied = 0;
+    g_auto(TextLine) line = {0};
+    while (text_next_line(text, &line)) {
+        if (!g_hash_table_contains(edit->leaving, GUINT_TO_POINTER(line.number)) &&
+            (has_writer || !is_blanked(text, &line)))
+            continue;
+        g_string_append_len(contents, text->string->str + copied, (gssize)(line.start - copied));
+        add_blanked(has_writer ? contents : rest, text, &line);
+        copied = line.end;
+    }
+    if (copied == 0)
+        return true;
+    g_string_append_len(contents, text->string->str + copied, (gssize)(text->string->len - copied));
+    const size_t size = file_bytes(text, contents->str, contents->len);
+    g_autoptr(GBytes) bytes = text_encode(text, g_string_append(contents, rest->str));
+    return shared_file_change(&edit->file, bytes, size, error);
 }
 
 static void mark_lines(GHashTable *numbers, const WorkList *list, const Job *job)
@@ -155,44 +192,55 @@ bool work_file_remove(const char *path, const GArray *jobs, GError **error)
     if (!edit_begin(&edit, path, error))
         return false;
     g_autoptr(WorkList) list = parse(edit.text);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < jobs->len; i++)
-        mark_lines(numbers, list, &g_array_index(jobs, Job, i));
-    if (g_hash_table_size(numbers) == 0)
-        return true;
+        mark_lines(edit.leaving, list, &g_array_index(jobs, Job, i));
+    return edit_commit(&edit, error);
+}
 
-    const GString *old = edit.text->string;
-    g_autoptr(GString) contents = g_string_sized_new(old->len);
-    size_t copied = 0;
+/* The lines that hold something, as `append` takes them, less one that is still being written. Adds
+ * the numbers of all that are whole to `numbers`, unless that is NULL. */
+static GString *whole_lines(const Text *text, Writers writers, GHashTable *numbers)
+{
+    GString *lines = g_string_new(NULL);
     g_auto(TextLine) line = {0};
-    while (text_next_line(edit.text, &line)) {
-        if (g_hash_table_contains(numbers, GUINT_TO_POINTER(line.number))) {
-            g_string_append_len(contents, old->str + copied, (gssize)(line.start - copied));
-            copied = line.end;
-        }
+    while (text_next_line(text, &line) && (writers != WRITERS_SOME || line.stop < line.end)) {
+        if (line.content->len)
+            g_string_append_printf(lines, "%s\n", line.content->str);
+        if (numbers)
+            g_hash_table_add(numbers, GUINT_TO_POINTER(line.number));
     }
-    g_string_append_len(contents, old->str + copied, (gssize)(old->len - copied));
-    return edit_commit(&edit, contents, error);
+    return lines;
+}
+
+/* An additions file that cannot be deleted yet is looked at often, and seldom holds anything. */
+static bool has_nothing_to_merge(const char *path)
+{
+    const Writers writers = shared_file_writers(path);
+    g_autoptr(Text) text = writers == WRITERS_NONE ? NULL : read_text(path, NULL);
+    g_autoptr(GString) lines = text ? whole_lines(text, writers, NULL) : NULL;
+    return lines && lines->len == 0;
+}
+
+/* A crash before the additions are taken out leaves them in both files. */
+static bool ends_with(const Text *text, const GString *lines)
+{
+    g_autoptr(GString) all = g_string_prepend_c(whole_lines(text, WRITERS_NONE, NULL), '\n');
+    g_autofree char *wanted = g_strconcat("\n", lines->str, NULL);
+    return g_str_has_suffix(all->str, wanted);
 }
 
 /* The locks are taken in AutoPrimeNet's order. */
 bool work_file_merge(const char *path, const char *additions_path, GError **error)
 {
-    g_auto(Edit) edit;
-    if (!edit_begin(&edit, path, error))
+    if (has_nothing_to_merge(additions_path))
+        return true;
+    g_autoptr(Lock) lock = lock_try(path, error);
+    g_autoptr(Text) text = lock ? read_text(path, error) : NULL;
+    g_auto(Edit) edit = {0};
+    if (!text || !edit_begin(&edit, additions_path, error))
         return false;
-    g_autoptr(Lock) lock = lock_try(additions_path, error);
-    g_autoptr(Text) additions = lock ? text_read(additions_path, WORK_FILE_MAX_BYTES, error) : NULL;
-    if (!additions)
+    g_autoptr(GString) added = whole_lines(edit.text, edit.file.writers, edit.leaving);
+    if (!ends_with(text, added) && !append(path, text, added, error))
         return false;
-    g_autoptr(GString) added = g_string_new("\n");
-    g_auto(TextLine) line = {0};
-    while (text_next_line(additions, &line))
-        add_line(added, line.content->str, &edit);
-    /* A crash before the deletion leaves the lines in both files. */
-    const bool is_merged = g_str_has_suffix(edit.text->string->str, added->str) ||
-                           g_str_equal(edit.text->string->str, added->str + 1);
-    return (is_merged || added->len == 1 ||
-            commit_with(&edit, g_string_erase(added, 0, 1), error)) &&
-           (unlink(additions_path) == 0 || file_fail(error, "delete", additions_path));
+    return shared_file_try_delete(&edit.file) || edit_commit(&edit, error);
 }

@@ -1,6 +1,6 @@
-/* A work file, which other programs and people change too. It is changed only under its lock, by
- * replacing it whole, and every line that stays keeps its bytes. None of these waits for the lock:
- * they fail with LLCL_ERROR_BUSY. A file that is not there is empty. */
+/* A work file, which other programs and people change too. It is changed only under its lock, and
+ * every line that stays keeps its bytes. None of these waits for the lock or for a writer: they
+ * fail with LLCL_ERROR_BUSY. A file that is not there is empty. */
 #pragma once
 
 #include "store/work_line.h"
@@ -16,6 +16,7 @@ typedef struct {
     GArray *jobs;       /* Of Job. */
     GArray *bad_lines;  /* Of BadLine. */
     unsigned open_line; /* The number of a last line that has no line end, or 0. */
+    bool has_blanked;   /* Lines were blanked under a writer, and are yet to be cut out. */
 } WorkList;
 
 WorkList *work_file_read(const char *path, GError **error);
@@ -29,8 +30,10 @@ const Job *work_list_find(const WorkList *list, const Job *job);
 /* `lines` ends with NULL. */
 bool work_file_append(const char *path, char *const *lines, GError **error);
 
-/* Removes the line that work_list_find gives for each of the Jobs, and any repeats of it. */
+/* Removes the line that work_list_find gives for each of the Jobs, and any repeats of it. While a
+ * program has the file open for writing, they are only blanked, and a later call cuts them out. */
 bool work_file_remove(const char *path, const GArray *jobs, GError **error);
 
-/* Moves the lines of an additions file to the end, and deletes it. */
+/* Moves the lines of an additions file to the end, and deletes it unless a program may have it open
+ * for writing. */
 bool work_file_merge(const char *path, const char *additions_path, GError **error);

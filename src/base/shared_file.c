@@ -1,0 +1,194 @@
+#include "base/shared_file.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* A program that takes no lock is given this long to finish writing. */
+#define SETTLE_US 300000
+
+/* The same for one that had found the file just before it was deleted. */
+#define LATE_WRITER_US 20000
+
+/* The system grants a read lease only while nobody writes the file, and a write lease only while
+ * nobody else has it open. Whoever opens it then waits, and the holder gets a signal: here, one
+ * that is ignored. */
+static bool take_lease(int file, int type)
+{
+    return fcntl(file, F_SETSIG, SIGURG) == 0 && fcntl(file, F_SETLEASE, type) == 0;
+}
+
+/* These also refuse a lease whenever their server has not delegated the file. */
+static bool is_on_network(int file)
+{
+    struct statfs system;
+    return fstatfs(file, &system) == 0 &&
+           (system.f_type == NFS_SUPER_MAGIC || (uint32_t)system.f_type == CIFS_SUPER_MAGIC ||
+            (uint32_t)system.f_type == SMB2_SUPER_MAGIC);
+}
+
+Writers shared_file_writers(const char *path)
+{
+    const int file = file_check_plain(path, NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return WRITERS_UNKNOWN;
+    const Writers writers = take_lease(file, F_RDLCK)                 ? WRITERS_NONE
+                            : errno == EAGAIN && !is_on_network(file) ? WRITERS_SOME
+                                                                      : WRITERS_UNKNOWN;
+    close(file);
+    return writers;
+}
+
+bool shared_file_is_fresh(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           ABS(g_get_real_time() - status.st_mtim.tv_sec * G_USEC_PER_SEC -
+               status.st_mtim.tv_nsec / 1000) < SETTLE_US;
+}
+
+/* The journal holds the bytes before a change, then those after it. */
+static char *journal_path(const char *path)
+{
+    g_autofree char *dir = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strdup_printf("%s/.%s.journal.llcl", dir, name);
+}
+
+/* A torn change has left each byte old or new. Anything else is a later change by another. */
+static GBytes *finish_torn_change(GBytes *on_disk, const char *path, size_t max_bytes)
+{
+    g_autofree char *name = journal_path(path);
+    g_autoptr(GBytes) journal = file_read_kept(name, 2 * max_bytes, NULL);
+    const size_t size = journal ? g_bytes_get_size(journal) / 2 : 0;
+    if (size == 0 || size > g_bytes_get_size(on_disk))
+        return g_bytes_ref(on_disk);
+    const char *now = g_bytes_get_data(on_disk, NULL);
+    const char *before = g_bytes_get_data(journal, NULL), *after = before + size;
+    bool is_torn = memcmp(now, before, size) != 0;
+    for (size_t i = 0; i < size && is_torn; i++)
+        is_torn = now[i] == before[i] || now[i] == after[i];
+    char *contents = g_memdup2(now, g_bytes_get_size(on_disk));
+    if (is_torn)
+        memcpy(contents, after, size);
+    return g_bytes_new_take(contents, g_bytes_get_size(on_disk));
+}
+
+GBytes *shared_file_read(const char *path, size_t max_bytes, GError **error)
+{
+    g_autoptr(GBytes) on_disk = file_read_kept(path, max_bytes, error);
+    return on_disk ? finish_torn_change(on_disk, path, max_bytes) : NULL;
+}
+
+bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GError **error)
+{
+    *shared = (SharedFile){path, shared_file_writers(path), .file = -1};
+    if (!file_check_plain(path, error))
+        return false;
+    shared->file = open(path, O_RDWR | O_CLOEXEC);
+    shared->is_writable = shared->file >= 0;
+    if (shared->file < 0 && errno == EACCES)
+        shared->file = open(path, O_RDONLY | O_CLOEXEC);
+    if (shared->file < 0 && errno != ENOENT)
+        return file_fail(error, "change", path);
+    if (shared->writers == WRITERS_NONE && !take_lease(shared->file, F_WRLCK))
+        shared->writers = WRITERS_UNKNOWN;
+    if ((shared->writers == WRITERS_UNKNOWN && shared_file_is_fresh(path)) ||
+        (shared->writers == WRITERS_SOME && !shared->is_writable))
+        return fail(error, LLCL_ERROR_BUSY, "another program is writing %s", path);
+    shared->on_disk = shared->file < 0 ? g_bytes_new_static("", 0)
+                                       : file_read_from(shared->file, path, max_bytes, error);
+    if (shared->on_disk)
+        shared->contents = finish_torn_change(shared->on_disk, path, max_bytes);
+    return shared->contents;
+}
+
+void shared_file_clear(SharedFile *shared)
+{
+    if (shared->path && shared->file >= 0)
+        close(shared->file);
+    g_clear_pointer(&shared->contents, g_bytes_unref);
+    g_clear_pointer(&shared->on_disk, g_bytes_unref);
+}
+
+/* The path no longer leads to the file that was read. What a writer still adds to that goes on. */
+static bool carry_over(const SharedFile *shared, GError **error)
+{
+    fcntl(shared->file, F_SETLEASE, F_UNLCK);
+    g_usleep(LATE_WRITER_US);
+    g_autoptr(GBytes) late = file_read_from(shared->file, shared->path, G_MAXSSIZE, error);
+    return late && (g_bytes_get_size(late) == 0 || file_append(shared->path, late, true, error));
+}
+
+static bool replace(const SharedFile *shared, GBytes *contents, GError **error)
+{
+    return file_replace(shared->path, contents, error) && carry_over(shared, error);
+}
+
+static GBytes *join(GBytes *first, GBytes *second)
+{
+    GByteArray *both = g_bytes_unref_to_array(g_bytes_ref(first));
+    return g_byte_array_free_to_bytes(
+        g_byte_array_append(both, g_bytes_get_data(second, NULL), (guint)g_bytes_get_size(second)));
+}
+
+static bool write_journal(const SharedFile *shared, GBytes *contents, const char *path,
+                          GError **error)
+{
+    g_autoptr(GBytes) bytes = join(shared->on_disk, contents);
+    file_remove_temporaries(path);
+    if (file_replace(path, bytes, error))
+        return true;
+    g_prefix_error(error, "cannot change %s: ", shared->path);
+    return false;
+}
+
+bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GError **error)
+{
+    const size_t whole = g_bytes_get_size(contents);
+    g_assert(whole == g_bytes_get_size(shared->on_disk) && size <= whole);
+    if (!shared->is_writable) {
+        g_autoptr(GBytes) kept = g_bytes_new_from_bytes(contents, 0, size);
+        return replace(shared, kept, error);
+    }
+    g_autofree char *journal = journal_path(shared->path);
+    if (!write_journal(shared, contents, journal, error))
+        return false;
+    if (lseek(shared->file, 0, SEEK_SET) != 0 ||
+        !file_write_all(shared->file, g_bytes_get_data(contents, NULL), whole) ||
+        !file_sync(shared->file))
+        return file_fail(error, "write to", shared->path);
+    unlink(journal);
+    const bool can_cut = shared->writers != WRITERS_SOME && size < whole &&
+                         lseek(shared->file, 0, SEEK_END) == (off_t)whole;
+    return !can_cut || (ftruncate(shared->file, (off_t)size) == 0 && file_sync(shared->file)) ||
+           file_fail(error, "shorten", shared->path);
+}
+
+bool shared_file_append(const char *path, GBytes *added, GError **error)
+{
+    if (access(path, W_OK) == 0 || errno != EACCES)
+        return file_append(path, added, true, error);
+    g_auto(SharedFile) shared = {0};
+    if (!shared_file_open(&shared, path, G_MAXSSIZE, error))
+        return false;
+    g_autoptr(GBytes) both = join(shared.contents, added);
+    return replace(&shared, both, error);
+}
+
+bool shared_file_try_delete(SharedFile *shared)
+{
+    const bool is_alone =
+        shared->writers == WRITERS_NONE && fcntl(shared->file, F_GETLEASE) == F_WRLCK;
+    if ((shared->is_writable && !is_alone) || unlink(shared->path) != 0)
+        return false;
+    carry_over(shared, NULL);
+    return true;
+}
