@@ -1,5 +1,6 @@
 /* llcl add WORK... */
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "store/exponent.h"
@@ -10,9 +11,12 @@
 /* The line to append. A bare exponent is spelled out, since other programs read the file too. */
 static char *make_line(const char *operand, bool prp, Job *job, GError **error)
 {
-    g_autofree char *text = g_strstrip(g_utf8_make_valid(operand, -1));
+    g_autofree char *stripped = g_strstrip(g_strdup(operand));
+    const Text typed = {.string = &(GString){stripped, strlen(stripped), 0}};
+    g_auto(TextLine) line = {0};
+    g_autofree char *text = g_strdup(text_next_line(&typed, &line) ? line.content->str : "");
     const bool is_bare = exponent_is_meant(text);
-    if (strpbrk(text, "\r\n"))
+    if (strpbrk(stripped, "\r\n"))
         fail(error, LLCL_ERROR_USAGE, "it is more than one line");
     else if (work_line_parse(text, job, error) && !job->p)
         fail(error, LLCL_ERROR_USAGE, "it asks for no work");
@@ -71,8 +75,10 @@ int add_command(Settings *settings, char **operands, GError **error)
     g_auto(GStrv) lines = g_strv_builder_end(builder);
     if (*error || !*lines || !append(settings->test.dir, path, lines, error))
         return STATUS_DONE;
-    for (char **line = lines; *line; line++)
-        output_line(json_pack("{ss ss}", "type", "added", "line", *line), "Added %s to %s", *line,
+    for (char **line = lines; *line; line++) {
+        g_autofree char *valid = g_utf8_make_valid(*line, -1);
+        output_line(json_pack("{ss ss}", "type", "added", "line", valid), "Added %s to %s", *line,
                     path);
+    }
     return STATUS_DONE;
 }

@@ -74,7 +74,8 @@ int bench_command(Settings *settings, char **operands, GError **error)
     options->dir = NULL;
     options->report_every = UINT32_MAX;
     options->time_limit_us = last_iteration == TEST_TO_THE_END ? TIME_LIMIT_US : 0;
-    options->observer = (Observer){.notice = output_notice, .report = show_timing};
+    options->observer =
+        (Observer){.notice = output_notice, .report = show_timing, .is_waiting = output_is_waiting};
     options->should_stop = signals_want_stop;
     output_line(NULL, "%s\n%10s %10s  %-6s %7s %9s %10s  %s", device ? device->name : "CPU",
                 "exponent", "us/iter", "engine", "length", "round-off", "iteration", "res64");

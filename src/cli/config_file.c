@@ -8,6 +8,9 @@
 
 #define MAX_CONFIG_BYTES (1 << 20)
 
+/* Holds a line "name=value" for each setting, with the value escaped. */
+#define VARIABLE "LLCL_SETTINGS"
+
 /* The value as it would be typed on the command line, or NULL for a kind that no setting has. */
 static char *value_text(const config_setting_t *value)
 {
@@ -24,9 +27,8 @@ static char *value_text(const config_setting_t *value)
     }
 }
 
-static bool apply_value(Settings *settings, const config_setting_t *value, GError **error)
+static bool apply_value(Settings *settings, const char *name, const char *text, GError **error)
 {
-    const char *name = config_setting_name(value);
     const Setting *setting = all_settings;
     while (setting->name && g_ascii_strcasecmp(setting->name, name) != 0)
         setting++;
@@ -38,7 +40,8 @@ static bool apply_value(Settings *settings, const config_setting_t *value, GErro
     if (!setting->in_config)
         return fail(error, LLCL_ERROR_USAGE, "\"%s\" can only be given as the option --%s", name,
                     setting->name);
-    g_autofree char *text = value_text(value);
+    g_autofree char *escaped = g_strescape(text ? text : "", NULL);
+    g_string_append_printf(settings->from_file, "%s=%s\n", name, escaped);
     if (text ? setting->parse(setting, settings, text, error)
              : fail(error, LLCL_ERROR_USAGE,
                     "it must be a whole number, true, false or quoted text"))
@@ -56,7 +59,8 @@ static bool apply_text(Settings *settings, config_t *config, const char *path, c
                     config_error_line(config), config_error_text(config));
     const config_setting_t *value;
     for (unsigned i = 0; (value = config_setting_get_elem(config_root_setting(config), i)); i++) {
-        if (!apply_value(settings, value, error)) {
+        g_autofree char *typed = value_text(value);
+        if (!apply_value(settings, config_setting_name(value), typed, error)) {
             const char *included = config_setting_source_file(value);
             g_prefix_error(error, "%s:%u: ", included ? included : path,
                            config_setting_source_line(value));
@@ -78,8 +82,28 @@ static char *find_config(const char *dir)
     return NULL;
 }
 
+char **config_file_pass_on(const Settings *settings)
+{
+    return g_environ_setenv(g_get_environ(), VARIABLE, settings->from_file->str, true);
+}
+
+static bool apply_passed_on(Settings *settings, const char *passed, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(passed, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        char *escaped = *line;
+        const char *name = strsep(&escaped, "=");
+        g_autofree char *text = escaped ? g_strcompress(escaped) : NULL;
+        if (text && !apply_value(settings, name, text, error))
+            return false;
+    }
+    return true;
+}
+
 bool config_file_load(Settings *settings, const char *path, const char *dir, GError **error)
 {
+    if (g_getenv(VARIABLE))
+        return apply_passed_on(settings, g_getenv(VARIABLE), error);
     g_autofree char *found = path ? g_strdup(path) : find_config(dir);
     if (!found)
         return true;

@@ -54,7 +54,8 @@ static int compute(Settings *settings, Group group, GArray *own, GError **error)
     options.last_iteration = MIN(last, any->p);
     options.references = wanted;
     options.needs_all_references = true;
-    options.observer = (Observer){output_notice, show_start, output_bar, collect};
+    options.observer =
+        (Observer){output_notice, show_start, output_bar, collect, output_is_waiting};
     options.should_stop = signals_want_stop;
     if (!can_use_folder(&options, MIN(g_array_index(wanted, Residue, 0).iteration, any->p)))
         options.dir = NULL;

@@ -1,9 +1,13 @@
 #include "cli/output.h"
 
 #include "base/amount.h"
+#include "base/text.h"
+#include "cli/signals.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -13,16 +17,27 @@
 #define MAX_BAR_WIDTH 40
 #define REDRAW_US 200000
 
+/* How long an optional line waits for its reader, in steps of POLL_MS. */
+#define POLL_MS 100
+#define MAX_POLLS 20
+
 static GMutex lock;
 static bool as_json, has_terminal, bar_is_drawn;
 static int64_t drawn_us;
 static int named_worker = -1;
+static bool is_optional;
+static gint waiting;                           /* Atomic: the threads that wait for a reader. */
+static gint is_losing_lines[2], has_lost_line; /* Atomic. The first is for standard output. */
 
 /* Standard error, through a descriptor that stays open while a compiler's is muted. */
 static FILE *messages;
 
 void output_init(void)
 {
+    /* Otherwise the next file to be opened would take the place of a closed one. */
+    for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
+        if (fcntl(file, F_GETFD) < 0 && errno == EBADF)
+            open("/dev/null", O_RDWR);
     /* Above the descriptors that a job's process is given. */
     messages = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 10), "w");
     messages = messages ? messages : stderr;
@@ -44,33 +59,71 @@ void output_set_worker(int worker)
     named_worker = worker;
 }
 
+void output_make_optional(void)
+{
+    is_optional = true;
+}
+
+bool output_is_waiting(void)
+{
+    return g_atomic_int_get(&waiting) > 0;
+}
+
 void output_restore(void)
 {
     dup2(fileno(messages), STDERR_FILENO);
 }
 
+/* An error counts as room: the write will report it. */
+static bool has_room(FILE *stream, int timeout_ms)
+{
+    return poll(&(struct pollfd){fileno(stream), POLLOUT, 0}, 1, timeout_ms) > 0;
+}
+
 static void erase_bar(void)
 {
-    if (bar_is_drawn)
+    if (bar_is_drawn && has_room(messages, 0))
         (void)fputs("\r\033[K", messages);
     (void)fflush(messages);
     bar_is_drawn = false;
 }
 
-/* One write, so that workers' lines do not mix. A failure stays with the stream, for
- * output_is_intact. */
-static void print_line(FILE *stream, const char *prefix, const char *text)
+/* A full pipe or a paused terminal must not keep a signal or a queue waiting. */
+static bool await_room(FILE *stream, bool is_losing)
+{
+    bool is_ready = has_room(stream, 0);
+    if (is_ready || is_losing)
+        return is_ready;
+    g_atomic_int_inc(&waiting);
+    for (unsigned polls = 1; !(is_ready = has_room(stream, POLL_MS)); polls++)
+        if (polls >= MAX_POLLS && (is_optional || signals_want_stop()))
+            break;
+    g_atomic_int_add(&waiting, -1);
+    return is_ready;
+}
+
+/* One write, so that workers' lines do not mix. Returns false for the first of a run of lost lines.
+ */
+static bool print_line(FILE *stream, const char *prefix, const char *text)
 {
     g_autofree char *name = named_worker >= 0 && (stream != stdout || !as_json)
                                 ? g_strdup_printf("\n[worker %d] ", named_worker)
                                 : g_strdup("\n");
-    g_autoptr(GString) lines = g_string_new(text);
+    g_autofree char *printable = text_make_printable(text);
+    g_autoptr(GString) lines = g_string_new(printable);
     if (name[1])
         g_string_replace(lines, "\n", name, 0);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    erase_bar();
-    (void)fprintf(stream, "%s%s%s\n", prefix, name + 1, lines->str);
-    (void)fflush(stream);
+    gint *is_losing = &is_losing_lines[stream != stdout];
+    const bool was_losing = g_atomic_int_get(is_losing);
+    bool is_written = await_room(stream, was_losing);
+    if (is_written) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+        erase_bar();
+        is_written =
+            fprintf(stream, "%s%s%s\n", prefix, name + 1, lines->str) >= 0 && fflush(stream) == 0;
+    }
+    g_atomic_int_set(is_losing, !is_written);
+    return is_written || was_losing;
 }
 
 void output_line(json_t *object, const char *format, ...)
@@ -79,7 +132,7 @@ void output_line(json_t *object, const char *format, ...)
     if (as_json && object) {
         if (named_worker >= 0)
             json_object_set_new(object, "worker", json_integer(named_worker));
-        text = json_dumps(object, JSON_REAL_PRECISION(6));
+        text = json_dumps(object, JSON_REAL_PRECISION(6) | JSON_ENSURE_ASCII);
     } else if (!as_json && format) {
         va_list arguments;
         va_start(arguments, format);
@@ -87,8 +140,12 @@ void output_line(json_t *object, const char *format, ...)
         va_end(arguments);
     }
     json_decref(object);
-    if (text)
-        print_line(stdout, "", text);
+    if (!text || print_line(stdout, "", text))
+        return;
+    g_atomic_int_set(&has_lost_line, true);
+    if (is_optional && !signals_want_stop())
+        output_notice("standard output takes no more lines; the work goes on, and its results are "
+                      "in the results file");
 }
 
 void output_notice(const char *message)
@@ -130,7 +187,7 @@ void output_bar(const Progress *progress)
     const int64_t now_us = g_get_monotonic_time();
     /* A job in the background must not draw over the shell's prompt. */
     if (!has_terminal || (bar_is_drawn && now_us - drawn_us < REDRAW_US) ||
-        tcgetpgrp(fileno(messages)) != getpgrp())
+        tcgetpgrp(fileno(messages)) != getpgrp() || !has_room(messages, 0))
         return;
     /* The line must never wrap, not even with the ^C that the terminal adds. */
     g_autofree char *bar = format_bar(progress, terminal_width() - 3);
@@ -163,5 +220,6 @@ json_t *output_progress_object(const char *type, const Progress *progress)
 
 bool output_is_intact(void)
 {
-    return fflush(stdout) == 0 && !ferror(stdout);
+    return is_optional ||
+           (fflush(stdout) == 0 && !ferror(stdout) && !g_atomic_int_get(&has_lost_line));
 }

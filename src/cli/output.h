@@ -1,5 +1,5 @@
 /* Standard output for residues and results, standard error for the rest, and on a terminal one live
- * line of progress below them. Any thread may call these. */
+ * line of progress below them. Any thread may call these. What a terminal would obey is escaped. */
 #pragma once
 
 #include "driver/test.h"
@@ -12,6 +12,12 @@ bool output_is_json(void);
 
 /* From now on each line names this worker, unless it is -1. */
 void output_set_worker(int worker);
+
+/* From now on a line that cannot be written, or that nobody reads, is dropped and is no failure. */
+void output_make_optional(void);
+
+/* Whether a thread is waiting for the reader of its line. */
+bool output_is_waiting(void);
 
 /* Undoes any muting of standard error, before another program takes over. */
 void output_restore(void);

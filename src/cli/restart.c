@@ -1,28 +1,33 @@
 #include "cli/restart.h"
 
+#include "cli/config_file.h"
 #include "cli/output.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /* Holds "<iteration> <restarts at that iteration>". */
 #define VARIABLE "LLCL_RESTARTED"
 #define MAX_RESTARTS 2
 
+/* The running program itself, also after an upgrade has put another under its name. */
+#define PROGRAM "/proc/self/exe"
+
 static char **arguments;
 
 void restart_init(char **argv)
 {
     arguments = argv;
+    g_autofree char *name = g_path_get_basename(argv[0]);
+    /* It would be "exe" in a process that was started through PROGRAM. */
+    prctl(PR_SET_NAME, name);
 }
 
 char **restart_command(void)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, program && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)
-                                    ? program
-                                    : "/proc/self/exe");
+    g_strv_builder_add(builder, PROGRAM);
     g_strv_builder_addv(builder, (const char **)arguments);
     return g_strv_builder_end(builder);
 }
@@ -32,7 +37,7 @@ bool restart_has_happened(void)
     return g_getenv(VARIABLE);
 }
 
-void restart_process(uint32_t iteration, const char *reason)
+void restart_process(const Settings *settings, uint32_t iteration, const char *reason)
 {
     char *rest = NULL;
     uint64_t restarts = 0;
@@ -43,7 +48,8 @@ void restart_process(uint32_t iteration, const char *reason)
 
     output_noticef("%s; starting again as a new process", reason);
     g_autofree char *record = g_strdup_printf("%u %u", iteration, (unsigned)restarts + 1);
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), VARIABLE, record, true);
+    g_auto(GStrv) environment =
+        g_environ_setenv(config_file_pass_on(settings), VARIABLE, record, true);
     /* A driver's open descriptors would keep its old context alive. */
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     output_restore();

@@ -1,8 +1,7 @@
 /* Starting over as a new process, which is the only way out of some states of a driver. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "cli/settings.h"
 
 void restart_init(char **argv);
 
@@ -14,4 +13,4 @@ bool restart_has_happened(void);
 
 /* Runs the same command again in this process's place. Returns if it cannot, or if that has been
  * done too often without the test getting past `iteration`. */
-void restart_process(uint32_t iteration, const char *reason);
+void restart_process(const Settings *settings, uint32_t iteration, const char *reason);

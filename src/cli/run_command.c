@@ -1,5 +1,6 @@
 /* llcl run: the daemon, and the process that it starts for each job. */
 #include "cli/commands.h"
+#include "cli/config_file.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "cli/restart.h"
@@ -65,7 +66,8 @@ static int run_job(Settings *settings, const ChildOrders *orders)
     options->workers = orders->workers;
     options->results_path = results_path;
     options->observer =
-        (Observer){output_notice, show_start, orders->workers == 1 ? output_bar : NULL, report};
+        (Observer){output_notice, show_start, orders->workers == 1 ? output_bar : NULL, report,
+                   output_is_waiting};
     options->should_stop = beat_and_ask;
     take_length(&options->hardware, &orders->job);
 
@@ -97,6 +99,7 @@ static char *device_text(const GpuDevice *device)
 
 int run_command(Settings *settings, char **operands, GError **error)
 {
+    output_make_optional();
     ChildOrders orders;
     if (child_read_orders(&orders))
         return run_job(settings, &orders);
@@ -116,8 +119,8 @@ int run_command(Settings *settings, char **operands, GError **error)
         texts[i] = device_text(device);
         names[i] = g_strdup(device ? device->name : "CPU");
     }
-    g_auto(GStrv) command = restart_command();
-    daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, command,
+    g_auto(GStrv) command = restart_command(), environment = config_file_pass_on(settings);
+    daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, command, environment,
                                 settings->once, settings->test.watchdog_us, output_notice,
                                 tell_of_worker, signals_want_stop},
                error);

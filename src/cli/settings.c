@@ -205,6 +205,7 @@ Settings settings_new(void)
     GStringChunk *strings = g_string_chunk_new(256);
     g_autofree char *cache_dir = gpu_choose_cache_dir();
     return (Settings){.strings = strings,
+                      .from_file = g_string_new(NULL),
                       .worktodo = "worktodo.txt",
                       .results = "results.txt",
                       .test = {.dir = ".",
@@ -223,6 +224,7 @@ Settings settings_new(void)
 void settings_clear(Settings *settings)
 {
     g_string_chunk_free(settings->strings);
+    g_string_free(settings->from_file, true);
 }
 
 QueueNames settings_queue_names(const Settings *settings)

@@ -23,6 +23,7 @@ typedef struct {
     const char *config, *device, *worktodo, *results, *against;
     uint32_t minutes;
     bool prp, once, compute, json, help, version;
+    GString *from_file;    /* What the settings file set, for config_file_pass_on. */
     GStringChunk *strings; /* Owns the texts above and in `test`. */
 } Settings;
 

@@ -48,7 +48,7 @@ int run_test(Settings *settings, GError **error)
     output_end_bar();
     /* A queue starts a new process by itself. */
     if (outcome.device_lost && outcome.state && !signals_received() && !options->is_assignment)
-        restart_process(outcome.state->iteration, outcome.error->message);
+        restart_process(settings, outcome.state->iteration, outcome.error->message);
 
     const bool agrees = against_end(outcome.state) || options->is_assignment;
     if (outcome.end == TEST_FINISHED)
@@ -77,7 +77,8 @@ int test_command(Settings *settings, char **operands, GError **error)
     /* M2 is the base of the PRP test. */
     options->task.kind = settings->prp && options->p > 2 ? TEST_PRP : TEST_LL;
     options->fresh &= !restart_has_happened();
-    options->observer = (Observer){output_notice, show_start, output_bar, note_report};
+    options->observer =
+        (Observer){output_notice, show_start, output_bar, note_report, output_is_waiting};
     options->should_stop = signals_want_stop;
     g_autofree char *results_path =
         queue_results_path(settings_queue_names(settings), QUEUE_SHARED);

@@ -20,7 +20,8 @@ static void bind_to_parent(void *parent)
         _exit(EXIT_FAILURE);
 }
 
-bool child_start(Child *child, char **command, const ChildOrders *orders, GError **error)
+bool child_start(Child *child, char **command, char **environment, const ChildOrders *orders,
+                 GError **error)
 {
     const Job *job = &orders->job;
     json_auto_t *list =
@@ -28,14 +29,14 @@ bool child_start(Child *child, char **command, const ChildOrders *orders, GError
                   job->length, job->task.kind, job->task.aid, job->task.squarings,
                   job->task.residue_type, job->task.factors ? job->task.factors : "");
     g_autofree char *text = json_dumps(list, 0);
-    g_auto(GStrv) environment = g_environ_unsetenv(
-        g_environ_setenv(g_get_environ(), VARIABLE, text, true), "NOTIFY_SOCKET");
+    g_auto(GStrv) variables = g_environ_unsetenv(
+        g_environ_setenv(g_strdupv(environment), VARIABLE, text, true), "NOTIFY_SOCKET");
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return fail(error, LLCL_ERROR_FILE, "cannot make a pipe: %s", g_strerror(errno));
     *child = (Child){.pipe = ends[0]};
     const bool started = g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *const *)command, (const char *const *)environment,
+        NULL, (const char *const *)command, (const char *const *)variables,
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, bind_to_parent,
         GINT_TO_POINTER(getpid()), -1, -1, -1, &ends[1], (int[]){PIPE}, 1, &child->pid, NULL, NULL,
         NULL, error);

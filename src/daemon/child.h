@@ -20,7 +20,8 @@ typedef struct {
 } Child;
 
 /* `command` is the program's path, then its arguments from the zeroth. */
-bool child_start(Child *child, char **command, const ChildOrders *orders, GError **error);
+bool child_start(Child *child, char **command, char **environment, const ChildOrders *orders,
+                 GError **error);
 
 /* Counts silence, and returns true with the wait status once the process has ended. */
 bool child_poll(Child *child, int64_t waited_us, int *wait_status);

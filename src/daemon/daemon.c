@@ -152,7 +152,8 @@ static void start_job(Daemon *daemon, Slot *slot)
                                 slot->job};
     slot->reach = job_reach(daemon, &slot->job);
     g_autoptr(GError) failure = NULL;
-    if (child_start(&slot->child, daemon->options->command, &orders, &failure))
+    if (child_start(&slot->child, daemon->options->command, daemon->options->environment, &orders,
+                    &failure))
         return;
     tell(daemon, slot, "%s", failure->message);
     take_failure(daemon, slot, STATUS_FILE);

@@ -179,8 +179,10 @@ static void post_activity(Supervisor *supervisor, const WorkerNews *news, int64_
 /* Silence is counted in ticks, so time spent suspended is not held against the worker. */
 static bool is_hung(Supervisor *supervisor, const WorkerNews *news, int64_t waited_us)
 {
-    const bool is_alive =
-        news->heartbeat != supervisor->heartbeat || (supervisor->final && !supervisor->is_proving);
+    const Observer *observer = &supervisor->options->observer;
+    const bool is_alive = news->heartbeat != supervisor->heartbeat ||
+                          (supervisor->final && !supervisor->is_proving) ||
+                          (observer->is_waiting && observer->is_waiting());
     supervisor->heartbeat = news->heartbeat;
     supervisor->silent_us = is_alive ? 0 : supervisor->silent_us + MIN(waited_us, 2 * TICK_US);
     return supervisor->silent_us > supervisor->options->watchdog_us;

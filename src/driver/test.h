@@ -38,6 +38,7 @@ typedef struct {
     void (*started)(const Checkpoint *from, const Plan *plan); /* Also after a change of plan. */
     void (*progress)(const Progress *progress);                /* A few times a second. */
     void (*report)(const Progress *progress);
+    bool (*is_waiting)(void); /* One of those waits for its reader, which is no hang. */
 } Observer;
 
 typedef struct {

@@ -16,7 +16,8 @@ static const struct {
     {"PRP", TEST_PRP}, {"PRPDC", TEST_PRP},      {"Cert", TEST_CERT},
 };
 
-static const char *const other_work[] = {"Factor", "Pfactor", "Pminus1", "Pplus1", "ECM", "ECM2"};
+static const char *const other_work[] = {"Factor", "Pfactor", "Pminus1", "Pplus1",
+                                         "ECM",    "ECM2",    "Fermat",  "Verify"};
 
 /* The fields that are left once the ID, the factors and the named ones are taken out. */
 typedef struct {
@@ -40,17 +41,23 @@ static void cut_comment(char *text)
     g_strchomp(text);
 }
 
-/* A word processor may have curled the quotes. */
+/* A word processor may have curled the quotes, in UTF-8 or in a Windows code page. */
+static void straighten_quotes(GString *text)
+{
+    static const char *const curled[] = {"\u201C", "\u201D", "\x93", "\x94"};
+    for (size_t i = 0; i < G_N_ELEMENTS(curled); i++)
+        g_string_replace(text, curled[i], "\"", 0);
+}
+
 static bool take_factors(char *text, Job *job, GError **error)
 {
-    char *quote = strchr(text, '"');
-    quote = quote ? quote : strstr(text, "\u201C");
-    if (!quote)
+    g_autoptr(GString) factors = g_string_new(text);
+    straighten_quotes(factors);
+    const size_t quote = strcspn(factors->str, "\"");
+    if (quote == factors->len)
         return true;
-    g_autoptr(GString) factors = g_string_new(g_utf8_next_char(quote));
-    *quote = '\0';
-    g_string_replace(factors, "\u201D", "\"", 0);
-    g_string_replace(factors, " ", "", 0);
+    text[quote] = '\0';
+    g_string_replace(g_string_erase(factors, 0, (gssize)quote + 1), " ", "", 0);
     if (strcspn(factors->str, "\"") + 1 != factors->len)
         return fail(error, LLCL_ERROR_USAGE,
                     "the known factors must come last, between two quotes");
@@ -78,6 +85,17 @@ static bool take_named(const char *field, Job *job)
     return true;
 }
 
+/* Such as bits of trial factoring. Three digits would be part of an exponent with commas in it. */
+static bool is_small(const char *field)
+{
+    field += *field == '+' || *field == '-';
+    const size_t whole = strspn(field, DIGITS);
+    const char *rest = field + whole;
+    if (*rest == '.')
+        rest += 1 + strspn(rest + 1, DIGITS);
+    return whole <= 2 && !*rest && strpbrk(field, DIGITS);
+}
+
 static bool split_fields(char *text, Fields *fields, Job *job, GError **error)
 {
     if (!take_factors(text, job, error))
@@ -89,22 +107,12 @@ static bool split_fields(char *text, Fields *fields, Job *job, GError **error)
             continue;
         if (fields->count == MAX_FIELDS)
             return fail(error, LLCL_ERROR_USAGE, "it has too many fields");
-        if (is_first && text && !exponent_is_meant(field) && !g_str_has_prefix(field, "-"))
+        if (is_first && text && !exponent_is_meant(field) && *field != '-' && !is_small(field))
             return fail(error, LLCL_ERROR_USAGE,
                         "\"%s\" is neither an assignment ID of 32 hex digits nor a number", field);
         fields->items[fields->count++] = field;
     }
     return fields->count || fail(error, LLCL_ERROR_USAGE, "it has no exponent");
-}
-
-/* Such as bits of trial factoring. Three digits would be part of an exponent with commas in it. */
-static bool is_small(const char *field)
-{
-    const size_t whole = strspn(field, DIGITS);
-    const char *rest = field + whole;
-    if (*rest == '.')
-        rest += 1 + strspn(rest + 1, DIGITS);
-    return whole >= 1 && whole <= 2 && !*rest;
 }
 
 static bool check_small(const Fields *fields, unsigned first, unsigned end, GError **error)
@@ -119,8 +127,31 @@ static bool check_small(const Fields *fields, unsigned first, unsigned end, GErr
     return true;
 }
 
+static bool has_value(const char *field, int value)
+{
+    return is_small(field) && g_ascii_strtod(field, NULL) == value;
+}
+
+/* Whether the first four fields are k, b, n and c of k b^n + c with k = 1 and b = 2. */
+static bool starts_as_mersenne(const Fields *fields)
+{
+    return fields->count >= 4 && has_value(fields->items[0], 1) && has_value(fields->items[1], 2);
+}
+
+static bool parse_number(const Fields *fields, Job *job, GError **error)
+{
+    const char *const *items = fields->items;
+    if (fields->count < 4)
+        return fail(error, LLCL_ERROR_USAGE, "it must give the number as 1,2,exponent,-1");
+    if (!starts_as_mersenne(fields) || !has_value(items[3], -1))
+        return fail(error, LLCL_ERROR_USAGE,
+                    "%s,%s,%s,%s is not a Mersenne number, 1,2,exponent,-1", items[0], items[1],
+                    items[2], items[3]);
+    return exponent_parse(items[2], &job->p, error);
+}
+
 /* CUDALucas lets the exponent stand anywhere. */
-static bool parse_ll(Fields *fields, Job *job, GError **error)
+static bool parse_exponent(Fields *fields, Job *job, GError **error)
 {
     const char **items = fields->items;
     for (unsigned i = 1; i < fields->count; i++) {
@@ -130,23 +161,17 @@ static bool parse_ll(Fields *fields, Job *job, GError **error)
             items[i] = first;
         }
     }
-    if (!check_small(fields, 1, MAX_FIELDS, error))
-        return false;
-    if (fields->count > 5 || job->task.factors)
-        return fail(error, LLCL_ERROR_USAGE, "it has too many fields for a Lucas-Lehmer test");
-    return exponent_parse(items[0], &job->p, error);
+    return check_small(fields, 1, MAX_FIELDS, error) && exponent_parse(items[0], &job->p, error);
 }
 
-static bool parse_number(const Fields *fields, Job *job, GError **error)
+static bool parse_ll(Fields *fields, Job *job, GError **error)
 {
-    const char *const *items = fields->items;
-    if (fields->count < 4)
-        return fail(error, LLCL_ERROR_USAGE, "it must give the number as 1,2,exponent,-1");
-    if (!g_str_equal(items[0], "1") || !g_str_equal(items[1], "2") || !g_str_equal(items[3], "-1"))
-        return fail(error, LLCL_ERROR_USAGE,
-                    "%s,%s,%s,%s is not a Mersenne number, 1,2,exponent,-1", items[0], items[1],
-                    items[2], items[3]);
-    return exponent_parse(items[2], &job->p, error);
+    const bool has_four = starts_as_mersenne(fields);
+    if (!(has_four ? parse_number(fields, job, error) && check_small(fields, 4, MAX_FIELDS, error)
+                   : parse_exponent(fields, job, error)))
+        return false;
+    return (fields->count <= (has_four ? 8 : 5) && !job->task.factors) ||
+           fail(error, LLCL_ERROR_USAGE, "it has too many fields for a Lucas-Lehmer test");
 }
 
 static bool parse_residue_type(const Fields *fields, Task *task, GError **error)
@@ -164,12 +189,13 @@ static bool parse_residue_type(const Fields *fields, Task *task, GError **error)
     return true;
 }
 
-static bool parse_prp(const Fields *fields, Job *job, GError **error)
+static bool parse_prp(Fields *fields, Job *job, GError **error)
 {
     if (fields->count > 8)
         return fail(error, LLCL_ERROR_USAGE, "it has too many fields; known factors go in quotes");
-    if (!(fields->count == 1 ? exponent_parse(fields->items[0], &job->p, error)
-                             : parse_number(fields, job, error)) ||
+    /* PRPLL takes the exponent alone, as for LL. Four fields are Prime95's k, b, n and c. */
+    const bool is_short = fields->count < 4 && !(fields->count > 1 && is_small(fields->items[0]));
+    if (!(is_short ? parse_exponent(fields, job, error) : parse_number(fields, job, error)) ||
         !check_small(fields, 4, 6, error) || !parse_residue_type(fields, &job->task, error))
         return false;
     g_auto(Number) product;
@@ -207,6 +233,9 @@ static bool parse_work(char *text, Job *job, GError **error)
     if ((starts_with(text, "B1=") || starts_with(text, "B2=")) && strchr(text, ';'))
         text = strchr(text, ';') + 1;
     char *keyword = g_strstrip(strsep(&text, "="));
+    /* GpuOwl's "exponent,bits". */
+    if (!text && g_regex_match_simple("^[0-9]{4,} *, *[0-9]{1,2}\\z", keyword, G_REGEX_RAW, 0))
+        *strchr(keyword, ',') = '\0';
     if (!text)
         return exponent_is_meant(keyword)
                    ? exponent_parse(keyword, &job->p, error)
