@@ -40,9 +40,8 @@ static bool read_exponents(char **operands, GArray *exponents, GError **error)
         uint32_t p;
         if (!exponent_parse(*operands, &p, error))
             return false;
-        if (!is_prime(p) || p == 2)
-            return fail(error, LLCL_ERROR_USAGE,
-                        "%u is not an odd prime, so M%u has no iterations to time", p, p);
+        if (p == 2)
+            return fail(error, LLCL_ERROR_USAGE, "M2 has no iterations to time");
         g_array_append_val(exponents, p);
     }
     return true;

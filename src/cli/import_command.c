@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/show.h"
 #include "driver/import.h"
+#include "driver/inputs.h"
 #include "peers/foreign.h"
 
 static bool resolve_product(Settings *settings, const Foreign *foreign, GError **error)
@@ -19,6 +20,29 @@ static bool resolve_product(Settings *settings, const Foreign *foreign, GError *
             fail(error, LLCL_ERROR_DAMAGED, "its data does not give the residue in its header"));
 }
 
+static bool take_over(const Settings *settings, Checkpoint *state, GError **error)
+{
+    g_autofree char *results_path =
+        queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
+    TestOptions options = settings->test;
+    options.p = state->p;
+    options.task = state->task;
+    options.results_path = results_path;
+    options.observer.notice = output_notice;
+    return import_state(state, &options, error);
+}
+
+static char *describe_next_step(const Checkpoint *state)
+{
+    if (inputs_lack_factors(&state->task))
+        return g_strdup_printf(
+            "It tests a cofactor, and the save does not name the factors: `llcl run` "
+            "goes on from there with the line PRP=1,2,%u,-1,\"FACTOR,...\"",
+            state->p);
+    return g_strdup_printf("`llcl M%u%s` goes on from there", state->p,
+                           state->task.kind == TEST_PRP ? " --prp" : "");
+}
+
 int import_command(Settings *settings, char **operands, GError **error)
 {
     if (g_strv_length(operands) != 1)
@@ -28,23 +52,22 @@ int import_command(Settings *settings, char **operands, GError **error)
     if (!bytes)
         return STATUS_FILE;
     g_autofree char *name = g_path_get_basename(path);
-    settings->test.observer.notice = output_notice;
     g_auto(Foreign) foreign;
     if (!foreign_decode(&foreign, bytes, name, error) ||
         (foreign.block && !resolve_product(settings, &foreign, error)) ||
-        !import_state(foreign.state, &settings->test, error)) {
+        !take_over(settings, foreign.state, error)) {
         g_prefix_error(error, "cannot import %s: ", path);
         return STATUS_USAGE;
     }
 
     const Checkpoint *state = foreign.state;
-    const bool is_prp = state->task.kind == TEST_PRP;
-    output_line(
-        json_pack("{ss ss sI ss sI sI}", "type", "import", "program", foreign.program, "exponent",
-                  (json_int_t)state->p, "worktype", test_names[state->task.kind], "iteration",
-                  (json_int_t)state->iteration, "shift", (json_int_t)state->shift),
-        "Imported M%u%s at iteration %u from %s, with its shift. `llcl M%u%s` goes on from there.",
-        state->p, show_kind(state->task.kind), state->iteration, foreign.program, state->p,
-        is_prp ? " --prp" : "");
+    g_autofree char *next = describe_next_step(state);
+    output_line(json_pack("{ss ss sI ss sI sI sb}", "type", "import", "program", foreign.program,
+                          "exponent", (json_int_t)state->p, "worktype",
+                          test_names[state->task.kind], "iteration", (json_int_t)state->iteration,
+                          "shift", (json_int_t)state->shift, "needs-factors",
+                          inputs_lack_factors(&state->task)),
+                "Imported M%u%s at iteration %u from %s, with its shift. %s.", state->p,
+                show_kind(state->task.kind), state->iteration, foreign.program, next);
     return STATUS_DONE;
 }

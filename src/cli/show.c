@@ -23,8 +23,9 @@ void show_composite_exponent(uint32_t p)
     mersenne_modulus(factor, divisor);
     g_autofree char *digits = mpz_get_str(NULL, 10, factor);
     const bool is_short = divisor <= MAX_WRITTEN_FACTOR;
-    output_line(json_pack("{ss sI sb ss}", "type", "result", "exponent", (json_int_t)p, "prime",
-                          false, "factor", digits),
+    g_autofree char *number = task_name_number(p, NULL);
+    output_line(json_pack("{ss ss sI sb ss}", "type", "result", "number", number, "exponent",
+                          (json_int_t)p, "prime", false, "factor", digits),
                 "M%u is not prime: %u divides its exponent, so it has the factor 2^%u-1%s%s.", p,
                 divisor, divisor, is_short ? " = " : "", is_short ? digits : "");
 }
@@ -37,12 +38,13 @@ const char *show_kind(TestKind kind)
 void show_start(const Checkpoint *from, const Plan *plan)
 {
     g_autofree char *description = plan_describe(plan);
+    g_autofree char *number = task_name_number(from->p, from->task.factors);
     const char *kind = show_kind(from->task.kind);
     if (checkpoint_reach(from))
-        output_noticef("resuming M%u%s from iteration %u: %s", from->p, kind,
-                       checkpoint_reach(from), description);
+        output_noticef("resuming %s%s from iteration %u: %s", number, kind, checkpoint_reach(from),
+                       description);
     else
-        output_noticef("starting M%u%s with shift %u: %s", from->p, kind, from->shift, description);
+        output_noticef("starting %s%s with shift %u: %s", number, kind, from->shift, description);
     g_autofree char *speed =
         plan->engine == ENGINE_GMP ? NULL : hardware_describe_speed(plan->device);
     if (speed)
@@ -75,12 +77,9 @@ static void announce(const char *news)
     output_line(NULL, "%s\n*** %s ***\n%s", rule, news, rule);
 }
 
-static void show_in_words(const Checkpoint *final, bool is_prime)
+static void show_in_words(const Checkpoint *final, const char *name, bool is_prime)
 {
-    const uint32_t p = final->p, digits = (uint32_t)(p * log10l(2)) + 1;
-    g_autofree char *name = g_strdup_printf("M%u%s%s", p, final->task.factors ? "/" : "",
-                                            final->task.factors ? final->task.factors : "");
-    g_strdelimit(name, ",", '/');
+    const uint32_t digits = (uint32_t)(final->p * log10l(2)) + 1;
     g_autofree char *news = NULL;
     if (!is_prime)
         output_line(NULL, "%s is not prime.", name);
@@ -109,27 +108,48 @@ static void show_cert(const Checkpoint *final)
                 "M%u Cert: %u squarings give the hash %s", final->p, final->task.squarings, hash);
 }
 
+/* `prime` is about the Mersenne number, and `probable-prime` about the number that was tested. */
+static json_t *verdict_object(const Checkpoint *final, const char *number, const char *res64,
+                              unsigned proof_power)
+{
+    const Task *task = &final->task;
+    const bool is_prime = result_is_prime(final->result);
+    json_t *object = json_pack("{ss ss sI ss sb ss sI sI si}", "type", "result", "number", number,
+                               "exponent", (json_int_t) final->p, "worktype",
+                               test_names[task->kind], "prime", is_prime && !task->factors, "res64",
+                               res64, "shift-count", (json_int_t) final->shift, "fft-length",
+                               (json_int_t) final->length, "proof-power", proof_power);
+    if (task->kind == TEST_PRP)
+        json_object_update_new(object, json_pack("{sb si ss*}", "probable-prime", is_prime,
+                                                 "residue-type", MAX(task->residue_type, 1U),
+                                                 "known-factors", task->factors));
+    return object;
+}
+
 void show_verdict(const Checkpoint *final, const char *dir)
 {
-    if (final->task.kind == TEST_CERT) {
+    const Task *task = &final->task;
+    if (task->kind == TEST_CERT) {
         show_cert(final);
         return;
     }
     const bool is_prime = result_is_prime(final->result);
-    const unsigned power = final->reported ? result_proof_power(final->result) : 0;
-    g_autofree char *proof = proof_store_published_path((ProofStore){dir, final->p}, power);
+    const ProofRecord proof = final->reported ? result_proof(final->result) : (ProofRecord){0};
+    g_autofree char *number = task_name_number(final->p, task->factors);
     g_autofree char *res64 = lower_field(final->result, "res64");
     g_autofree char *status = is_prime ? g_strdup("P") : g_strconcat("C, 0x", res64, NULL);
     /* CUDALucas's line has whole numbers only. */
     g_autofree char *length =
         final->length % 1024 ? g_strdup_printf("%u", final->length) : length_format(final->length);
-    if (power)
-        output_line(NULL, "The proof is verified, and went to %s.", proof);
-    show_in_words(final, is_prime);
-    output_line(json_pack("{ss sI ss sb ss sI sI si}", "type", "result", "exponent",
-                          (json_int_t) final->p, "worktype", test_names[final->task.kind], "prime",
-                          is_prime, "res64", res64, "shift-count", (json_int_t) final->shift,
-                          "fft-length", (json_int_t) final->length, "proof-power", power),
-                "M( %u )%s, offset = %u, n = %s, llcl v" LLCL_VERSION "%s", final->p, status,
-                final->shift, length, final->task.kind == TEST_PRP ? ", PRP-3" : "");
+    g_autofree char *type =
+        task->residue_type ? g_strdup_printf(", type %u", task->residue_type) : g_strdup("");
+    if (proof.power) {
+        g_autofree char *path = proof_store_published_path((ProofStore){dir, final->p}, proof);
+        output_line(NULL, "The proof is verified, and went to %s.", path);
+    }
+    show_in_words(final, number, is_prime);
+    output_line(verdict_object(final, number, res64, proof.power),
+                "M( %u )%s%s%s, offset = %u, n = %s, llcl v" LLCL_VERSION "%s%s", final->p,
+                task->factors ? strchr(number, '/') : "", task->factors ? " " : "", status,
+                final->shift, length, task->kind == TEST_PRP ? ", PRP-3" : "", type);
 }

@@ -1,7 +1,5 @@
 /* llcl status: reads what the daemon and the tests leave in the folder, and takes no lock. */
 #include "base/amount.h"
-#include "base/file.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/show.h"
@@ -38,7 +36,7 @@ static void add_stopped(GArray *tests, const char *dir, uint32_t p, TestKind kin
     const Test test = {p,
                        false,
                        {kind, -1, reach, checkpoint_total(last), errors_unexplained(last->errors),
-                        (double)last->elapsed_us / MAX(reach, 1U), 0}};
+                        (double)last->elapsed_us / MAX(reach, 1U), 0, last->task.factors}};
     g_array_append_val(tests, test);
 }
 
@@ -89,7 +87,8 @@ static void show_test(const Test *test, const char *device)
     g_autoptr(GString) text = g_string_new(test->is_running ? "Running" : "Stopped");
     if (activity->worker >= 0)
         g_string_printf(text, "Worker %d (%s)", activity->worker, device ? device : "stopping");
-    g_string_append_printf(text, ": M%u%s, %.2f%%", test->p, show_kind(activity->kind),
+    g_autofree char *number = task_name_number(test->p, activity->factors);
+    g_string_append_printf(text, ": %s%s, %.2f%%", number, show_kind(activity->kind),
                            100.0 * activity->iteration / MAX(activity->total, 1U));
     g_autofree char *left = amount_format_duration(whole_us(left_us));
     g_autofree char *end = amount_format_time_from_now(whole_us(left_us));
@@ -100,15 +99,15 @@ static void show_test(const Test *test, const char *device)
     g_string_append_printf(text, ", %u error%s", activity->errors,
                            activity->errors == 1 ? "" : "s");
     const bool is_silent = test->is_running && g_get_real_time() - activity->time_us > STALE_US;
-    output_line(json_pack("{ss sI ss sb sb so ss? sI sI sf sI so}", "type", "test", "exponent",
-                          (json_int_t)test->p, "worktype", test_names[activity->kind], "running",
-                          test->is_running, "silent", is_silent, "worker",
-                          activity->worker >= 0 ? json_integer(activity->worker) : json_null(),
-                          "device", device, "iteration", (json_int_t)activity->iteration,
-                          "iterations", (json_int_t)activity->total, "us-per-iteration",
-                          activity->us_per_iteration, "errors", (json_int_t)activity->errors,
-                          "seconds-left", seconds_or_null(left_us)),
-                "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
+    output_line(
+        json_pack("{ss ss sI ss sb sb so ss? sI sI sf sI so}", "type", "test", "number", number,
+                  "exponent", (json_int_t)test->p, "worktype", test_names[activity->kind],
+                  "running", test->is_running, "silent", is_silent, "worker",
+                  activity->worker >= 0 ? json_integer(activity->worker) : json_null(), "device",
+                  device, "iteration", (json_int_t)activity->iteration, "iterations",
+                  (json_int_t)activity->total, "us-per-iteration", activity->us_per_iteration,
+                  "errors", (json_int_t)activity->errors, "seconds-left", seconds_or_null(left_us)),
+        "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
 }
 
 static Forecast show_tests(const GArray *tests, char **devices)
@@ -148,7 +147,8 @@ static const Test *find_test(const GArray *tests, const Job *job)
 {
     for (unsigned i = 0; i < tests->len; i++) {
         const Test *test = &g_array_index(tests, Test, i);
-        if (test->p == job->p && test->activity.kind == job->task.kind)
+        if (test->p == job->p && test->activity.kind == job->task.kind &&
+            test->activity.factors == job->task.factors)
             return test;
     }
     return NULL;
@@ -159,13 +159,14 @@ static void show_job(const Job *job, const char *path, bool is_running, double e
 {
     g_autofree char *end =
         is_shown && end_us > 0 ? amount_format_time_from_now(whole_us(end_us)) : NULL;
-    json_t *object =
-        output_is_json()
-            ? json_pack("{ss ss si sI ss sb so}", "type", "job", "file", path, "line", job->line,
-                        "exponent", (json_int_t)job->p, "worktype", test_names[job->task.kind],
-                        "running", is_running, "seconds-left", seconds_or_null(end_us))
-            : NULL;
-    output_line(object, is_shown ? "  line %u: M%u%s%s%s%s" : NULL, job->line, job->p,
+    g_autofree char *number = task_name_number(job->p, job->task.factors);
+    json_t *object = output_is_json()
+                         ? json_pack("{ss ss si ss sI ss sb so}", "type", "job", "file", path,
+                                     "line", job->line, "number", number, "exponent",
+                                     (json_int_t)job->p, "worktype", test_names[job->task.kind],
+                                     "running", is_running, "seconds-left", seconds_or_null(end_us))
+                         : NULL;
+    output_line(object, is_shown ? "  line %u: %s%s%s%s%s" : NULL, job->line, number,
                 show_kind(job->task.kind), is_running ? ", running" : "",
                 end ? ", ends about " : "", end ? end : "");
 }
@@ -202,37 +203,68 @@ static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecas
     return true;
 }
 
+/* What a line of any program's results says. */
+typedef struct {
+    char *number, *type, *time;
+    bool is_prime; /* Or probably so. */
+} Summary;
+
+static void summary_clear(Summary *summary)
+{
+    g_free(summary->number);
+    g_free(summary->type);
+    g_free(summary->time);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
+
+static bool summarise(Summary *summary, const char *line)
+{
+    json_auto_t *result = json_loads(line, 0, NULL);
+    json_int_t p;
+    const char *type, *time = "an unknown time", *status = "";
+    if (json_unpack(result, "{sI ss s?s s?s}", "exponent", &p, "worktype", &type, "timestamp",
+                    &time, "status", &status) ||
+        p < 0 || p > UINT32_MAX)
+        return false;
+    g_autofree char *factors = result_known_factors(result);
+    summary_clear(summary);
+    *summary = (Summary){task_name_number((uint32_t)p, factors), g_strescape(type, NULL),
+                         g_strescape(time, NULL), g_str_equal(status, "P")};
+    return true;
+}
+
 static bool show_results(QueueNames names, int owner, GError **error)
 {
     g_autofree char *path = queue_results_path(names, owner), *name = g_utf8_make_valid(path, -1);
-    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, error);
-    g_autoptr(Text) text = bytes ? text_decode(bytes, path, error) : NULL;
+    g_autoptr(Text) text = result_read_file(path, error);
     if (!text)
         return false;
     unsigned count = 0;
-    g_autofree char *last = NULL;
+    g_auto(Summary) last = {0};
+    json_t *found = json_array();
     g_autoptr(GString) primes = g_string_new(NULL);
     g_auto(TextLine) line = {0};
     while (text_next_line(text, &line)) {
-        json_auto_t *result = json_loads(line.content->str, 0, NULL);
-        json_int_t p;
-        const char *type, *time = "an unknown time", *status = "";
-        if (json_unpack(result, "{sI ss s?s s?s}", "exponent", &p, "worktype", &type, "timestamp",
-                        &time, "status", &status))
+        if (!summarise(&last, line.content->str))
             continue;
         count++;
-        g_free(last);
-        last =
-            g_strdup_printf(", the last M%" JSON_INTEGER_FORMAT " (%s) at %s UTC", p, type, time);
-        if (g_str_equal(status, "P") && !json_object_get(result, "known-factors") &&
-            primes->len < 200)
-            g_string_append_printf(primes, "%s M%" JSON_INTEGER_FORMAT "%s",
-                                   primes->len ? "," : "\n  PRIME:", p,
-                                   g_str_equal(type, "LL") ? "" : " (probable)");
+        if (!last.is_prime)
+            continue;
+        const bool is_probable = !g_str_equal(last.type, "LL");
+        json_array_append_new(found,
+                              json_pack("{ss sb}", "number", last.number, "probable", is_probable));
+        if (json_array_size(found) <= SHOWN_LINES)
+            g_string_append_printf(primes, "%s %s%s", primes->len ? "," : "\n  PRIME:", last.number,
+                                   is_probable ? " (probable)" : "");
     }
-    output_line(json_pack("{ss ss si}", "type", "results", "file", name, "count", count),
-                "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", last ? last : "",
-                primes->str);
+    if (json_array_size(found) > SHOWN_LINES)
+        g_string_append_printf(primes, " and %zu more", json_array_size(found) - SHOWN_LINES);
+    g_autofree char *latest =
+        count ? g_strdup_printf(", the last %s (%s) at %s UTC", last.number, last.type, last.time)
+              : g_strdup("");
+    output_line(json_pack("{ss ss si so}", "type", "results", "file", name, "count", count,
+                          "primes", found),
+                "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", latest, primes->str);
     return true;
 }
 

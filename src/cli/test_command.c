@@ -35,7 +35,8 @@ int run_test(Settings *settings, GError **error)
     if (!against_begin(settings, error) ||
         !hardware_choose_for(settings, options->p, iterations, error))
         return STATUS_USAGE;
-    mention_import(options);
+    if (options->dir)
+        mention_import(options);
     if (options->polite)
         output_noticef(
             "polite: the device gets %d ms of work at a time and then %d ms of rest, which "
@@ -51,9 +52,11 @@ int run_test(Settings *settings, GError **error)
         restart_process(settings, outcome.state->iteration, outcome.error->message);
 
     const bool agrees = against_end(outcome.state) || options->is_assignment;
-    if (outcome.end == TEST_FINISHED)
+    if (outcome.end == TEST_FINISHED && !is_prime(options->p))
+        show_composite_exponent(options->p);
+    else if (outcome.end == TEST_FINISHED)
         show_verdict(outcome.state, options->dir);
-    else if (outcome.end == TEST_STOPPED && !outcome.error)
+    else if (outcome.end == TEST_STOPPED && !outcome.error && options->dir)
         output_noticef("stopped M%u at iteration %u; the same command goes on from there",
                        options->p, checkpoint_reach(outcome.state));
     const int status = outcome.end == TEST_STOPPED ? STATUS_SIGNAL + signals_received()
@@ -70,7 +73,7 @@ int test_command(Settings *settings, char **operands, GError **error)
     if (g_strv_length(operands) != 1)
         return fail(error, LLCL_ERROR_USAGE,
                     "give one exponent, as in `llcl M1398269`; see `llcl --help`");
-    if (!is_prime(options->p)) {
+    if (!is_prime(options->p) && options->last_iteration == TEST_TO_THE_END) {
         show_composite_exponent(options->p);
         return STATUS_DONE;
     }
@@ -83,5 +86,9 @@ int test_command(Settings *settings, char **operands, GError **error)
     g_autofree char *results_path =
         queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
     options->results_path = results_path;
+    if (!is_prime(options->p)) {
+        output_noticef("the exponent %u is not prime, so this run saves nothing", options->p);
+        options->dir = NULL;
+    }
     return run_test(settings, error);
 }

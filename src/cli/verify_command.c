@@ -15,7 +15,7 @@
 static bool verify_once(Settings *settings, const Proof *proof, mpz_ptr last, GError **error)
 {
     g_autoptr(Engine) engine = hardware_open_engine(
-        settings, proof->p, proof_span(proof->p, proof->power), proof_registers(0), error);
+        settings, proof->p, proof_span(proof->p, proof->power), PROOF_LEAST_REGISTERS, error);
     Calculator calculator = {.engine = engine, .pace = pace_new(settings->test.polite)};
     return engine && proof_verify(proof, &calculator, last, error);
 }
@@ -36,12 +36,13 @@ static bool verify(Settings *settings, const Proof *proof, mpz_ptr last, bool *i
 static void show_proved(const Proof *proof, Checkpoint *final, bool is_prime)
 {
     prp_result_residue(final->residue, final, NULL);
+    g_autofree char *number = task_name_number(proof->p, proof->factors);
     g_autofree char *res64 = g_strdup_printf("%016" PRIx64, mersenne_res64(final->residue));
-    output_line(json_pack("{ss sb sI si sb ss ss*}", "type", "verify", "valid", true, "exponent",
-                          (json_int_t)proof->p, "power", proof->power, "probable-prime", is_prime,
-                          "res64", res64, "known-factors", proof->factors),
-                "The proof is valid: M%u%s is %s, with the residue 0x%s.", proof->p,
-                proof->factors ? " without its known factors" : "",
+    output_line(json_pack("{ss sb ss sI si sb ss ss*}", "type", "verify", "valid", true, "number",
+                          number, "exponent", (json_int_t)proof->p, "power", proof->power,
+                          "probable-prime", is_prime, "res64", res64, "known-factors",
+                          proof->factors),
+                "The proof is valid: %s is %s, with the residue 0x%s.", number,
                 is_prime ? "a probable prime" : "not prime", res64);
 }
 
@@ -66,9 +67,11 @@ int verify_command(Settings *settings, char **operands, GError **error)
         g_prefix_error(error, "cannot verify %s: ", *operands);
         return STATUS_USAGE;
     }
-    output_line(
-        json_pack("{ss sb ss}", "type", "verify", "valid", false, "cause", (*error)->message),
-        "The proof is NOT valid: %s.", (*error)->message);
+    g_autofree char *number = proof.p ? task_name_number(proof.p, proof.factors) : NULL;
+    output_line(json_pack("{ss sb ss* ss}", "type", "verify", "valid", false, "number", number,
+                          "cause", (*error)->message),
+                "The proof%s%s is NOT valid: %s.", number ? " for " : "", number ? number : "",
+                (*error)->message);
     g_clear_error(error);
     return STATUS_MISMATCH;
 }

@@ -6,7 +6,6 @@
 #include "store/lock.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Locks are usually held for a moment only. */
 #define QUIET_WAIT_US G_USEC_PER_SEC
@@ -169,9 +168,11 @@ static void remove_finished(Queue *queue, GError **failure)
     for (unsigned i = 0; i < queue->finished->len; i++) {
         const Job *job = &g_array_index(queue->finished, Job, i);
         folder_unmark_queued(queue->dir, job->p, job->task.kind);
-        g_autofree char *cert = start_cert_path(queue->dir, job->p);
-        if (job->task.kind == TEST_CERT && !may_need_cert(queue, job->p))
-            unlink(cert);
+        g_autoptr(Checkpoint) cert = job->task.kind == TEST_CERT && !may_need_cert(queue, job->p)
+                                         ? folder_peek(queue->dir, job->p, TEST_CERT, false)
+                                         : NULL;
+        if (cert)
+            start_delete_cert(queue->dir, cert);
     }
     g_array_set_size(queue->finished, 0);
 }

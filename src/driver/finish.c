@@ -20,7 +20,8 @@ static void add_result(Checkpoint *final, const Checkpoint *tail, Verdict *verdi
                        options->computer};
     g_auto(Number) residue;
     mpz_init(residue);
-    if (final->task.kind == TEST_PRP) {
+    /* With an even p, 3 divides M. */
+    if (final->task.kind == TEST_PRP && final->p % 2) {
         prp_result_residue(residue, final, tail);
         finding.residue = residue;
         finding.is_prime = verdict_is_probable_prime(verdict, final->residue);
@@ -40,23 +41,27 @@ static bool fail_with_result_safe(const Keeper *keeper, const GError *failure, G
 
 static bool save_final(Keeper *keeper, Checkpoint *final, GError **error)
 {
-    return (!keeper->options->is_assignment || folder_mark_queued(keeper->folder, error)) &&
+    return keeper_renew_folder(keeper, error) &&
+           (!keeper->options->is_assignment || folder_mark_queued(keeper->folder, error)) &&
            keeper_write(keeper, final, keeper->options->keep, error);
 }
 
 /* The line should be in a checkpoint before it is appended, since one made anew would differ in its
- * time. Until either works the result exists only here, so this holds on to it until told to stop.
- * A queue would come back to the job and double the result, so it waits for the checkpoint. */
+ * time. Failing that it goes straight to the results file. Until either works the result exists
+ * only here, so this holds on to it until told to stop. */
 static bool store_result(Keeper *keeper, Checkpoint *final, GError **error)
 {
     const TestOptions *options = keeper->options;
     for (unsigned tries = 1;; tries++) {
         g_autoptr(GError) failure = NULL;
-        if (save_final(keeper, final, &failure) ||
-            (tries >= TRIES && !options->is_assignment &&
-             options->last_iteration == TEST_TO_THE_END &&
-             result_append(options->results_path, final->result, NULL)))
+        if (save_final(keeper, final, &failure))
             return true;
+        if (tries >= TRIES && options->last_iteration == TEST_TO_THE_END &&
+            result_append(options->results_path, final->result, NULL)) {
+            test_notice(options, "warning: %s; the result is in %s only", failure->message,
+                        options->results_path);
+            return true;
+        }
         if (options->should_stop())
             return fail(error, LLCL_ERROR_FILE, "%s; the result is %s", failure->message,
                         final->result);
@@ -83,20 +88,24 @@ static bool append_result(Keeper *keeper, const Checkpoint *final, GError **erro
     }
 }
 
-/* PrimeNet refuses a proof that comes before its result. */
+/* PrimeNet refuses a proof that comes before its result. With no final checkpoint, a failure here
+ * would only have the job done and reported a second time. */
 static bool close_test(Keeper *keeper, const Checkpoint *final, GError **error)
 {
+    const bool has_checkpoint = keeper->saved && keeper->saved->result;
     g_autoptr(Checkpoint) reported = checkpoint_copy(final);
     reported->reported = true;
     const ProofStore store = {keeper->options->dir, final->p};
     keeper->proof_power = 0;
     for (unsigned tries = 1;; tries++) {
-        GError **last_error = tries == TRIES ? error : NULL;
-        if ((final->task.kind != TEST_PRP ||
-             proof_store_publish(store, result_proof_power(final->result), last_error)) &&
-            keeper_write(keeper, reported, result_is_prime(final->result) ? UINT_MAX : 1,
-                         last_error))
+        g_autoptr(GError) failure = NULL;
+        if ((final->task.kind != TEST_PRP || proof_store_publish(store, final->result, &failure)) &&
+            keeper_write(keeper, reported, result_is_prime(final->result) ? UINT_MAX : 1, &failure))
             return true;
+        if (tries == TRIES && has_checkpoint)
+            g_propagate_error(error, g_steal_pointer(&failure));
+        else if (tries == TRIES)
+            test_notice(keeper->options, "warning: %s", failure->message);
         if (tries == TRIES)
             return false;
         g_usleep(PAUSE_US);

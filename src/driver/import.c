@@ -1,8 +1,9 @@
 #include "driver/import.h"
 
-#include "driver/keeper.h"
+#include "driver/inputs.h"
 #include "driver/ll.h"
 #include "driver/prp.h"
+#include "driver/start.h"
 
 /* By Gerbicz's identity, the residue is 3 d^(2^block - 1). */
 bool import_resolve_product(Checkpoint *state, uint32_t block, Calculator *calculator,
@@ -23,12 +24,14 @@ static bool check(Checkpoint *state, GError **error)
     if (state->iteration == checkpoint_total(state))
         return fail(error, LLCL_ERROR_USAGE,
                     "that test is finished, so there is nothing to go on with");
+    if (!start_could_lead_to(state, error))
+        return false;
     if (state->task.kind != TEST_LL)
         return mpz_cmp_ui(state->residue, 1) > 0 ||
-               fail(error, LLCL_ERROR_DAMAGED, "its residue is 0 or 1");
+               fail(error, LLCL_ERROR_DAMAGED, "its residue is 1");
     g_auto(Number) factor;
     mpz_init(factor);
-    state->jacobi_passed = ll_check_stuck(state, NULL) && ll_check_jacobi(state, factor);
+    state->jacobi_passed = ll_check_jacobi(state, factor);
     return state->jacobi_passed || fail(error, LLCL_ERROR_DAMAGED,
                                         "its residue fails the Jacobi check, so that test has gone "
                                         "wrong; try an older checkpoint");
@@ -42,8 +45,7 @@ static bool save_alone(Folder *folder, Checkpoint *state, const TestOptions *opt
         return fail(error, LLCL_ERROR_USAGE,
                     "%s has a test of its own, at iteration %u; --fresh sets that aside",
                     folder_path(folder), checkpoint_reach(own));
-    return check(state, error) &&
-           keeper_vacate(folder, options->dir, state->p, state->task.kind, error) &&
+    return check(state, error) && inputs_vacate_folder(folder, options, error) &&
            folder_save(folder, state, options->keep, error);
 }
 

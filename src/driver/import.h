@@ -12,5 +12,5 @@ bool import_resolve_product(Checkpoint *state, uint32_t block, Calculator *calcu
                             GError **error);
 
 /* Checks the state as far as that can be done, and saves it as the test's only checkpoint. Fails if
- * there are others, unless `fresh` sets them aside. */
+ * there are others, unless `fresh` sets them aside. The options name its exponent and kind. */
 bool import_state(Checkpoint *state, const TestOptions *options, GError **error);

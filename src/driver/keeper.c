@@ -1,61 +1,24 @@
 #include "driver/keeper.h"
 
+#include "driver/inputs.h"
 #include "driver/start.h"
-#include "store/proof_store.h"
-#include "store/result.h"
 
 #define RETRY_US (5 * G_USEC_PER_SEC)
 
-static Checkpoint *start_anew(const TestOptions *options, GError **error)
+static uint32_t choose_shift(const TestOptions *options)
 {
-    const uint32_t shift = options->shift == TEST_RANDOM_SHIFT
-                               ? (uint32_t)g_random_int_range(1, (gint32)options->p)
-                               : options->shift;
-    return start_state(options, &options->task, shift, error);
+    return options->shift == TEST_RANDOM_SHIFT ? (uint32_t)g_random_int_range(1, (gint32)options->p)
+                                               : options->shift;
 }
 
-/* Unfinished work serves any assignment, except that each Cert has its own start. */
-static bool is_for_another_assignment(const Keeper *keeper, const Checkpoint *saved)
-{
-    const Task *task = &keeper->options->task;
-    if (!keeper->options->is_assignment || (!saved->result && task->kind != TEST_CERT))
-        return false;
-    if (!task_is_like(task, &saved->task))
-        return true;
-    return *task->aid ? !g_str_equal(task->aid, saved->task.aid)
-                      : saved->reported && !folder_is_queued(keeper->folder);
-}
-
-bool keeper_vacate(Folder *folder, const char *dir, uint32_t p, TestKind kind, GError **error)
-{
-    history_restart(dir, p, kind);
-    if (kind == TEST_PRP)
-        proof_store_lower((ProofStore){dir, p}, 0);
-    return folder_set_aside(folder, 0, "earlier", error);
-}
-
-static bool start_over(Keeper *keeper, GError **error)
-{
-    const TestOptions *options = keeper->options;
-    const Checkpoint *saved = keeper->saved;
-    /* A crash may have kept the earlier assignment's result from its file. */
-    if (saved && saved->result && !saved->reported && *saved->task.aid &&
-        !result_append(options->results_path, saved->result, error))
-        return false;
-    checkpoint_assign(&keeper->saved, NULL);
-    return keeper_vacate(keeper->folder, options->dir, options->p, options->task.kind, error);
-}
-
-static bool load(Keeper *keeper, GError **error)
+static bool load(Keeper *keeper, const Checkpoint *start, GError **error)
 {
     const TestOptions *options = keeper->options;
     Folder *folder = keeper->folder =
         folder_open(options->dir, options->p, options->task.kind, options->observer.notice, error);
     uint32_t furthest = 0;
-    if (!folder || (options->fresh && !start_over(keeper, error)) ||
-        !folder_load(folder, options->last_iteration, &keeper->saved, error) ||
-        (keeper->saved && is_for_another_assignment(keeper, keeper->saved) &&
-         !start_over(keeper, error)) ||
+    if (!folder || !inputs_prepare_folder(folder, options, start, error) ||
+        !folder_load(folder, options->last_iteration, start_could_lead_to, &keeper->saved, error) ||
         !folder_furthest(folder, &furthest, error))
         return false;
     if (keeper->saved && keeper->saved->ahead.iteration > options->last_iteration) {
@@ -71,7 +34,7 @@ static bool load(Keeper *keeper, GError **error)
 
 static Checkpoint *resume(const TestOptions *options, Checkpoint *saved)
 {
-    const uint32_t shift = first_shift(saved->p, saved->iteration, saved->shift);
+    const uint32_t shift = mersenne_shift_before(saved->shift, saved->iteration, saved->p);
     if (options->shift != TEST_RANDOM_SHIFT && options->shift != shift)
         test_notice(options, "the test began with shift %u and keeps it; --fresh starts over",
                     shift);
@@ -87,12 +50,23 @@ Checkpoint *keeper_open(Keeper *keeper, const TestOptions *options, GError **err
         fail(error, LLCL_ERROR_USAGE, "the shift must be less than the exponent, %u", options->p);
         return NULL;
     }
-    if (options->dir && !load(keeper, error))
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Checkpoint) start =
+        start_state(options, &options->task, choose_shift(options), &failure);
+    if (options->dir && !load(keeper, start, error))
         return NULL;
-    Checkpoint *from = keeper->saved ? resume(options, keeper->saved) : start_anew(options, error);
-    if (from && !from->result && keeper_writes(keeper))
-        keeper->proof_power = prover_plan(options, from);
-    return from;
+    /* A Cert can go on without its start file, but not beside one that may be another's. */
+    if (keeper->saved && (keeper->saved->result || !error_is(failure, LLCL_ERROR_DAMAGED)))
+        return resume(options, keeper->saved);
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return g_steal_pointer(&start);
+}
+
+void keeper_plan_proof(Keeper *keeper, const Checkpoint *from, const Plan *plan)
+{
+    if (keeper_writes(keeper))
+        keeper->proof_power = prover_plan(keeper->options, from, plan);
 }
 
 void keeper_clear(Keeper *keeper)
@@ -107,8 +81,28 @@ bool keeper_writes(const Keeper *keeper)
     return keeper->folder && !keeper->is_read_only;
 }
 
+bool keeper_has_lost_folder(const Keeper *keeper)
+{
+    return keeper_writes(keeper) && folder_is_lost(keeper->folder);
+}
+
+bool keeper_renew_folder(Keeper *keeper, GError **error)
+{
+    if (!keeper_has_lost_folder(keeper))
+        return true;
+    if (!folder_renew(keeper->folder, error))
+        return false;
+    test_notice(keeper->options, "%s, or its lock, was removed, and is made again",
+                folder_path(keeper->folder));
+    checkpoint_assign(&keeper->saved, NULL);
+    keeper->proof_power = prover_recheck(keeper->options, keeper->proof_power);
+    return true;
+}
+
 bool keeper_write(Keeper *keeper, Checkpoint *state, unsigned keep, GError **error)
 {
+    if (!keeper_renew_folder(keeper, error))
+        return false;
     if (keeper_writes(keeper) && state != keeper->saved) {
         keeper->proof_power = prover_make_room(keeper->options, keeper->proof_power);
         if (!folder_save(keeper->folder, state, keep, error))
@@ -144,7 +138,7 @@ void keeper_save(Keeper *keeper, Checkpoint *state)
 bool keeper_save_last(Keeper *keeper, Checkpoint *state, GError **error)
 {
     /* The start of a test that has met no error is not worth a file. */
-    if (checkpoint_reach(state) == 0 && !keeper->unsaved)
+    if (checkpoint_reach(state) == 0 && !keeper->unsaved && !errors_unexplained(state->errors))
         return true;
     return keeper_write(keeper, state, keeper->options->keep, NULL) ||
            keeper_write(keeper, state, keeper->options->keep, error);
@@ -152,6 +146,8 @@ bool keeper_save_last(Keeper *keeper, Checkpoint *state, GError **error)
 
 void keeper_note(Keeper *keeper, const GArray *residues, const GPtrArray *points)
 {
+    if (points)
+        keeper_renew_folder(keeper, NULL);
     if (residues && keeper_writes(keeper))
         history_append(keeper->options->dir, (const Residue *)residues->data, residues->len);
     for (unsigned i = 0; points && i < points->len; i++)
@@ -169,18 +165,25 @@ void keeper_mark_passed(Keeper *keeper, const Checkpoint *state)
     folder_save(keeper->folder, marked, keeper->options->keep, NULL);
 }
 
-Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, GError **error)
+Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, const Checkpoint *latest,
+                           GError **error)
 {
     checkpoint_assign(&keeper->unsaved, NULL);
     checkpoint_assign(&keeper->saved, NULL);
-    if ((keeper_writes(keeper) &&
+    g_autoptr(Checkpoint) state = NULL;
+    if (!keeper_renew_folder(keeper, error) ||
+        (keeper_writes(keeper) &&
          !folder_set_aside(keeper->folder, bad->iteration, "failed-jacobi", error)) ||
-        (keeper->folder && !folder_load(keeper->folder, bad->iteration - 1, &keeper->saved, error)))
+        (keeper->folder &&
+         !folder_load(keeper->folder, bad->iteration - 1, start_could_lead_to, &state, error)))
         return NULL;
-    const uint32_t shift = first_shift(bad->p, bad->iteration, bad->shift);
-    Checkpoint *state = keeper->saved ? checkpoint_ref(keeper->saved)
-                                      : start_state(keeper->options, &bad->task, shift, error);
-    if (state && keeper_writes(keeper))
+    if (!state)
+        state = start_state(keeper->options, &bad->task,
+                            mersenne_shift_before(bad->shift, bad->iteration, bad->p), NULL);
+    state->task = latest->task;
+    state->errors = latest->errors;
+    state->detour = latest->detour;
+    if (keeper_writes(keeper))
         history_append(keeper->options->dir, (Residue[]){residue_of(state)}, 1);
-    return state;
+    return g_steal_pointer(&state);
 }

@@ -18,6 +18,9 @@ typedef struct {
 Checkpoint *keeper_open(Keeper *keeper, const TestOptions *options, GError **error);
 void keeper_clear(Keeper *keeper);
 
+/* Settles the power of the proof, if the test is to have one. */
+void keeper_plan_proof(Keeper *keeper, const Checkpoint *from, const Plan *plan);
+
 /* Saves `state`, if there is one, or else retries a save that failed. A failure is a warning. */
 void keeper_save(Keeper *keeper, Checkpoint *state);
 
@@ -30,12 +33,14 @@ void keeper_note(Keeper *keeper, const GArray *residues, const GPtrArray *points
 /* Records that a state has passed the Jacobi check. */
 void keeper_mark_passed(Keeper *keeper, const Checkpoint *state);
 
-/* Sets aside everything from `bad` on, and returns the state before it. */
-Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, GError **error);
+/* Sets aside everything from `bad` on, and returns the Lucas-Lehmer state before it, with the task
+ * and the errors of `latest`. */
+Checkpoint *keeper_go_back(Keeper *keeper, const Checkpoint *bad, const Checkpoint *latest,
+                           GError **error);
 
-/* Makes way for another run: voids the residue log, drops the residues kept for a proof, and sets
- * the checkpoints aside. They go last, so that after a crash the rest is done again. */
-bool keeper_vacate(Folder *folder, const char *dir, uint32_t p, TestKind kind, GError **error);
+/* Whether the folder has been deleted under the test; and, if so, making it again. */
+bool keeper_has_lost_folder(const Keeper *keeper);
+bool keeper_renew_folder(Keeper *keeper, GError **error);
 
 /* Whether this run may change the folder. */
 bool keeper_writes(const Keeper *keeper);

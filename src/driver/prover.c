@@ -12,6 +12,7 @@
 /* A one-off test of a smaller exponent makes no proof unless asked. */
 #define LEAST_UNASKED_EXPONENT 10000000
 
+/* At building the proof: in one process, and processes. */
 #define TRIES 3
 
 static ProofStore store_of(const TestOptions *options)
@@ -51,12 +52,17 @@ static unsigned reserve(const TestOptions *options, const Checkpoint *from)
     return power;
 }
 
-unsigned prover_plan(const TestOptions *options, const Checkpoint *from)
+unsigned prover_plan(const TestOptions *options, const Checkpoint *from, const Plan *plan)
 {
     if (from->task.kind != TEST_PRP)
         return 0;
     const unsigned reserved = proof_store_power(store_of(options));
-    const unsigned power = reserved ? MIN(reserved, options->proof_power) : reserve(options, from);
+    unsigned power = reserved ? MIN(reserved, options->proof_power) : reserve(options, from);
+    g_autoptr(GError) failure = NULL;
+    if (power && !plan_check_memory(plan, PROOF_LEAST_REGISTERS, &failure)) {
+        test_notice(options, "there will be no proof: with one, %s", failure->message);
+        power = 0;
+    }
     proof_store_lower(store_of(options), power);
     g_autofree char *size = g_format_size(proof_store_need(options->p, power));
     if (power)
@@ -92,6 +98,14 @@ unsigned prover_keep(const TestOptions *options, unsigned power, const Checkpoin
     power = lower(options, power, failure->message);
     try_to_keep(options, power, state, NULL);
     return power;
+}
+
+unsigned prover_recheck(const TestOptions *options, unsigned power)
+{
+    if (!power || proof_store_power(store_of(options)))
+        return power;
+    test_notice(options, "the residues so far are gone; there will be no proof");
+    return 0;
 }
 
 unsigned prover_make_room(const TestOptions *options, unsigned power)
@@ -132,9 +146,7 @@ static bool verify_and_store(ProofRecord *record, const TestOptions *options, co
     test_notice(options, "verifying the proof");
     Delivery delivery = {store_of(options), proof, record};
     GThread *thread = g_thread_new("proof file", store_proof, &delivery);
-    g_auto(Number) last;
-    mpz_init(last);
-    const bool is_valid = proof_verify(proof, calculator, last, error);
+    const bool is_valid = proof_verify_own(proof, calculator, error);
     g_autoptr(GError) failure = g_thread_join(thread);
     if (is_valid && failure)
         g_propagate_error(error, g_error_copy(failure));
@@ -142,33 +154,48 @@ static bool verify_and_store(ProofRecord *record, const TestOptions *options, co
 }
 
 static bool try_to_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
-                          const Checkpoint *final, Calculator *calculator, GError **error)
+                          const Checkpoint *final, Calculator *calculator, bool is_first,
+                          GError **error)
 {
     const unsigned planned = proof_store_power(store_of(options));
+    /* More registers than the test has had only save time, and the device may turn them down. */
+    unsigned n_registers = proof_useful_registers(is_first ? planned : 0);
+    while (n_registers > PROOF_LEAST_REGISTERS && !plan_check_memory(plan, n_registers, NULL))
+        n_registers--;
     g_auto(Proof) proof = {final->p, final->task.factors, planned, 1, NULL};
     if (!calculator->engine)
         calculator->engine = engine_new(plan, 0, options->hardware.cache_dir, error);
-    if (!calculator->engine ||
-        !engine_reserve(calculator->engine, proof_registers(planned), error) ||
-        !proof_build(&proof, calculator, store_of(options), final, options->observer.notice, error))
+    if (!calculator->engine || !engine_reserve(calculator->engine, n_registers, error) ||
+        !proof_build(&proof, calculator, n_registers, store_of(options), final,
+                     options->observer.notice, error))
         return false;
     if (proof.power == 0 || proof.power < MIN(planned, least_power(options)))
         return fail(error, LLCL_ERROR_DAMAGED, "too few of its residues are sound");
     return verify_and_store(record, options, &proof, calculator, error);
 }
 
+bool prover_may_retry(const TestOptions *options)
+{
+    return proof_store_note_failure(store_of(options)) < TRIES;
+}
+
 bool prover_finish(ProofRecord *record, const TestOptions *options, const Plan *plan,
-                   const Checkpoint *final, Calculator *calculator)
+                   const Checkpoint *final, Calculator *calculator, GError **error)
 {
     test_notice(options, "building the proof of M%u", final->p);
     for (unsigned tries = 1;; tries++) {
         g_autoptr(GError) failure = NULL;
-        if (try_to_finish(record, options, plan, final, calculator, &failure))
+        if (try_to_finish(record, options, plan, final, calculator, tries == 1, &failure))
             return true;
         *record = (ProofRecord){0};
         g_clear_pointer(&calculator->engine, engine_free);
-        if (error_is(failure, LLCL_ERROR_STOPPED))
+        const bool is_lost =
+            error_is(failure, LLCL_ERROR_DEVICE) || error_is(failure, LLCL_ERROR_MEMORY);
+        if (error_is(failure, LLCL_ERROR_STOPPED) ||
+            (is_lost && tries == TRIES && prover_may_retry(options))) {
+            g_propagate_error(error, g_steal_pointer(&failure));
             return false;
+        }
         const bool gives_up = tries == TRIES || error_is(failure, LLCL_ERROR_DAMAGED);
         test_notice(options, "the proof failed: %s; %s", failure->message,
                     gives_up ? "the result stands without it" : "going back to build it again");

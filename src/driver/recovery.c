@@ -12,6 +12,13 @@
 /* Tries at a device whose calls fail, after it has worked. They are 0, 1, 2 and 4 seconds apart. */
 #define DEVICE_TRIES 4
 
+/* Errors in a row that the test puts up with when no other plan is left. */
+#define LEAST_TRIES 3
+
+/* The first stopgap is dropped at once, the second after this, and each later one after twice as
+ * long as the one before. */
+#define RETURN_WAIT_US (10 * G_TIME_SPAN_MINUTE)
+
 typedef enum { CHANGE_LONGER, CHANGE_PORTABLE, CHANGE_CLFFT, N_CHANGES } Change;
 
 static bool is_left_to_llcl(const Hardware *hardware)
@@ -35,7 +42,7 @@ static EngineKind choose_engine(uint32_t p, const Hardware *hardware, Detour det
 }
 
 static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, Detour detour,
-                      GError **error)
+                      unsigned n_registers, GError **error)
 {
     const GpuDevice *device = hardware->device;
     *plan = (Plan){.engine = choose_engine(p, hardware, detour), .p = p, .device = device};
@@ -53,18 +60,19 @@ static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, Detour d
                            : plan_choose(plan, detour.min_length, error);
     if (found && !hardware->length && !detour.min_length)
         tuning_apply(plan, hardware->cache_dir);
-    return found && plan_check_memory(plan, 1, error);
+    return found && plan_check_memory(plan, n_registers, error);
 }
 
 /* Where the fused engine has no plan and was not asked for, clFFT takes over. */
 static bool make_any_plan(Plan *plan, uint32_t p, const Hardware *hardware, Detour detour,
-                          GError **error)
+                          unsigned n_registers, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (make_plan(plan, p, hardware, detour, &failure))
+    if (make_plan(plan, p, hardware, detour, n_registers, &failure))
         return true;
     detour.clfft = true;
-    if (error_is(failure, LLCL_ERROR_DEVICE) && make_plan(plan, p, hardware, detour, NULL))
+    if (error_is(failure, LLCL_ERROR_DEVICE) &&
+        make_plan(plan, p, hardware, detour, n_registers, NULL))
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
@@ -72,12 +80,17 @@ static bool make_any_plan(Plan *plan, uint32_t p, const Hardware *hardware, Deto
 
 bool recovery_plan(Plan *plan, uint32_t p, const Hardware *hardware, GError **error)
 {
-    return make_any_plan(plan, p, hardware, (Detour){0}, error);
+    return make_any_plan(plan, p, hardware, (Detour){0}, 1, error);
 }
 
 static bool is_unsafe(const Plan *plan)
 {
     return plan->engine != ENGINE_GMP && plan->p > length_max_exponent(plan->engine, plan->length);
+}
+
+static bool is_detour(const Detour *detour)
+{
+    return detour->min_length || detour->portable || detour->clfft;
 }
 
 static void explain_length(const Recovery *recovery)
@@ -90,8 +103,7 @@ static void explain_length(const Recovery *recovery)
             test_notice(recovery->options, "the gmp engine has no transform, so --fft is ignored");
         return;
     }
-    const Detour *detour = &recovery->detour;
-    if (detour->min_length || detour->portable || detour->clfft)
+    if (is_detour(&recovery->detour))
         test_notice(recovery->options,
                     "keeping the plan that earlier errors on this device led to");
     else if (asked && asked != plan->length)
@@ -105,9 +117,9 @@ static void explain_length(const Recovery *recovery)
 }
 
 bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpoint *from,
-                   GError **error)
+                   unsigned n_registers, GError **error)
 {
-    *recovery = (Recovery){.options = options, .errors = from->errors};
+    *recovery = (Recovery){.options = options, .n_registers = n_registers, .errors = from->errors};
     if (options->hardware.device) {
         g_autofree char *name =
             g_utf8_make_valid(options->hardware.device->name,
@@ -117,56 +129,66 @@ bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpo
     if (g_str_equal(recovery->detour.device, from->detour.device))
         recovery->detour = from->detour;
     recovery->proven = recovery->detour;
-    if (!make_any_plan(&recovery->plan, options->p, &options->hardware, recovery->detour, error))
+    if (!make_any_plan(&recovery->plan, options->p, &options->hardware, recovery->detour,
+                       n_registers, error))
         return false;
     explain_length(recovery);
     return true;
 }
 
-/* Makes the change in *target, if it is new to this streak and gives another plan. */
-static bool try_change(Recovery *recovery, Change change, Detour *target)
+/* Takes the plan that the detour and the stopgap now call for, if there is one. */
+static bool change_plan(Recovery *recovery)
+{
+    Detour detour = recovery->detour;
+    detour.min_length = MAX(detour.min_length, recovery->stopgap.min_length);
+    detour.portable |= recovery->stopgap.portable;
+    detour.clfft |= recovery->stopgap.clfft;
+    Plan changed;
+    if (!make_any_plan(&changed, recovery->plan.p, &recovery->options->hardware, detour,
+                       recovery->n_registers, NULL))
+        return false;
+    recovery->plan = changed;
+    recovery->plan_has_run = false;
+    recovery->roundoff = 0;
+    recovery->changes++;
+    return true;
+}
+
+/* Makes the change in *target, if it is new to the streak and gives another plan. */
+static bool try_change(Recovery *recovery, Streak *streak, Change change, Detour *target)
 {
     const Plan *plan = &recovery->plan;
-    const Hardware *hardware = &recovery->options->hardware;
     const Detour before = *target;
-    if (recovery->tried & 1U << change || plan->engine == ENGINE_GMP)
+    if (streak->tried & 1U << change || plan->engine == ENGINE_GMP)
         return false;
-    recovery->tried |= 1U << change;
     if (change == CHANGE_LONGER)
         target->min_length = plan->length + 1;
     else if (change == CHANGE_PORTABLE && plan->limits.ptx)
         target->portable = true;
     else if (change == CHANGE_CLFFT && plan->engine == ENGINE_FUSED &&
-             hardware->engine == ENGINE_AUTO)
+             recovery->options->hardware.engine == ENGINE_AUTO)
         target->clfft = true;
     else
         return false;
-
-    Detour detour = recovery->detour;
-    detour.portable |= recovery->stopgap.portable;
-    detour.clfft |= recovery->stopgap.clfft;
-    Plan changed;
-    if (!make_any_plan(&changed, plan->p, hardware, detour, NULL)) {
+    if (!change_plan(recovery)) {
         *target = before;
         return false;
     }
-    recovery->plan = changed;
-    recovery->plan_has_run = false;
-    recovery->roundoff = 0;
+    streak->tried |= 1U << change;
     return true;
 }
 
 /* A failing call on a plan that has worked means a lost device, which no other plan would cure. */
-static bool handle_failed_call(Recovery *recovery)
+static bool handle_failed_call(Recovery *recovery, Streak *streak)
 {
-    if (recovery->streak == 1)
+    if (streak->errors == 1)
         return true;
     if (!recovery->plan_has_run)
-        return try_change(recovery, CHANGE_PORTABLE, &recovery->stopgap) ||
-               try_change(recovery, CHANGE_CLFFT, &recovery->stopgap);
-    if (recovery->streak > DEVICE_TRIES)
+        return try_change(recovery, streak, CHANGE_PORTABLE, &recovery->stopgap) ||
+               try_change(recovery, streak, CHANGE_CLFFT, &recovery->stopgap);
+    if (streak->errors > DEVICE_TRIES)
         return false;
-    g_usleep((gulong)G_USEC_PER_SEC << (recovery->streak - 2));
+    g_usleep((gulong)G_USEC_PER_SEC << (streak->errors - 2));
     return true;
 }
 
@@ -177,20 +199,24 @@ static bool is_length_at_fault(const Recovery *recovery, double roundoff)
     return is_unsafe(&recovery->plan) || (roundoff < 0.49 && recovery->roundoff > 0.25);
 }
 
-static bool choose_next_try(Recovery *recovery, const GError *failure, double roundoff)
+static bool choose_next_try(Recovery *recovery, Streak *streak, const GError *failure,
+                            double roundoff)
 {
     if (error_is(failure, LLCL_ERROR_MEMORY) && !recovery->plan_has_run)
-        return recovery->streak == 1;
+        return streak->errors == 1;
     if (error_is(failure, LLCL_ERROR_MEMORY) || error_is(failure, LLCL_ERROR_DEVICE))
-        return handle_failed_call(recovery);
+        return handle_failed_call(recovery, streak);
     const bool is_roundoff = error_is(failure, LLCL_ERROR_ROUNDOFF);
-    if (recovery->streak == 1 && !(is_roundoff && is_length_at_fault(recovery, roundoff)))
+    if (is_roundoff && is_length_at_fault(recovery, roundoff) &&
+        try_change(recovery, streak, CHANGE_LONGER, &recovery->detour))
         return true;
-    Detour *detour = &recovery->detour;
-    return (is_roundoff && try_change(recovery, CHANGE_LONGER, detour)) ||
-           try_change(recovery, CHANGE_PORTABLE, detour) ||
-           try_change(recovery, CHANGE_LONGER, detour) ||
-           try_change(recovery, CHANGE_CLFFT, detour);
+    /* The Jacobi check would miss half of what a bad plan did on its return. */
+    Detour *target = error_is(failure, LLCL_ERROR_JACOBI) ? &recovery->detour : &recovery->stopgap;
+    return streak->errors == 1 ||
+           (is_roundoff && try_change(recovery, streak, CHANGE_LONGER, target)) ||
+           try_change(recovery, streak, CHANGE_PORTABLE, target) ||
+           try_change(recovery, streak, CHANGE_LONGER, target) ||
+           try_change(recovery, streak, CHANGE_CLFFT, target) || streak->errors <= LEAST_TRIES;
 }
 
 static uint32_t *counter_for(ErrorCounts *errors, const GError *failure)
@@ -204,29 +230,79 @@ static uint32_t *counter_for(ErrorCounts *errors, const GError *failure)
     return error_is(failure, LLCL_ERROR_STUCK) ? &errors->stuck : &errors->device;
 }
 
-bool recovery_handle(Recovery *recovery, const GError *failure, uint32_t iteration, double roundoff)
+static Streak *streak_for(Recovery *recovery, const GError *failure)
+{
+    return error_is(failure, LLCL_ERROR_JACOBI) ? &recovery->jacobi_streak : &recovery->streak;
+}
+
+void recovery_count(Recovery *recovery, const GError *failure)
 {
     ++*counter_for(&recovery->errors, failure);
-    recovery->streak++;
-    recovery->failed_at = MAX(recovery->failed_at, iteration);
-    recovery->awaits_jacobi |= error_is(failure, LLCL_ERROR_JACOBI);
-    return choose_next_try(recovery, failure, roundoff);
+    streak_for(recovery, failure)->counted++;
+}
+
+bool recovery_handle(Recovery *recovery, const GError *failure, uint32_t iteration, double roundoff)
+{
+    Streak *streak = streak_for(recovery, failure);
+    streak->errors++;
+    streak->failed_at = MAX(streak->failed_at, iteration);
+    if (choose_next_try(recovery, streak, failure, roundoff))
+        return true;
+    /* A return must never end a test that a stopgap kept going. */
+    if (!recovery->is_returning || !is_detour(&recovery->dropped))
+        return false;
+    recovery->stopgap = recovery->dropped;
+    recovery->dropped = (Detour){0};
+    *streak = (Streak){1, streak->counted, 1U << N_CHANGES, streak->failed_at};
+    return change_plan(recovery);
+}
+
+static void blame_hardware(const Recovery *recovery)
+{
+    test_notice(recovery->options,
+                "the error did not repeat, which points to the hardware or its driver (%u such "
+                "errors in this test); `llcl selftest --minutes 10` checks the device",
+                errors_unexplained(recovery->errors));
+}
+
+static bool end_streak(Recovery *recovery, Streak *streak, uint32_t iteration)
+{
+    if (!streak->errors || iteration < streak->failed_at)
+        return false;
+    if (streak->tried) {
+        recovery->errors.repeated += streak->counted;
+        recovery->cured = streak->counted;
+        recovery->return_us = g_get_monotonic_time() + recovery->return_wait_us;
+        recovery->proven = recovery->detour;
+    } else if (streak->counted) {
+        blame_hardware(recovery);
+    }
+    *streak = (Streak){0};
+    return true;
 }
 
 bool recovery_note_progress(Recovery *recovery, uint32_t iteration, uint32_t verified)
 {
-    if (!recovery->streak || (recovery->awaits_jacobi ? verified : iteration) < recovery->failed_at)
-        return false;
+    /* The faster plan works, so it was not the change that cured those errors. */
+    const bool were_passing = recovery->is_returning && !recovery->streak.tried && recovery->cured;
+    recovery->is_returning = false;
+    if (were_passing) {
+        recovery->errors.repeated -= recovery->cured;
+        recovery->cured = 0;
+        blame_hardware(recovery);
+    }
+    const bool has_ended = end_streak(recovery, &recovery->streak, iteration);
+    return end_streak(recovery, &recovery->jacobi_streak, verified) || has_ended || were_passing;
+}
 
-    if (recovery->tried)
-        recovery->errors.repeated += recovery->streak;
-    else
-        test_notice(recovery->options,
-                    "the error did not repeat, which points to the hardware or its driver (%u such "
-                    "errors in this test); `llcl selftest --minutes 10` checks the device",
-                    errors_unexplained(recovery->errors));
-    recovery->streak = recovery->tried = recovery->failed_at = 0;
-    recovery->awaits_jacobi = false;
-    recovery->proven = recovery->detour;
-    return true;
+bool recovery_return(Recovery *recovery)
+{
+    if (!is_detour(&recovery->stopgap) || recovery->streak.errors ||
+        g_get_monotonic_time() < recovery->return_us)
+        return false;
+    recovery->dropped = recovery->stopgap;
+    recovery->stopgap = (Detour){0};
+    recovery->return_wait_us = MAX(2 * recovery->return_wait_us, RETURN_WAIT_US);
+    recovery->is_returning = change_plan(recovery);
+    return recovery->is_returning;
 }

@@ -1,37 +1,58 @@
 /* Which plan a test runs on, and what to do when it fails.
  *
  * The first answer to an error is to try the same again. If the test then gets past the place, the
- * hardware was at fault. If not, the plan changes, one step at a time, until the steps run out. */
+ * hardware was at fault. If not, the plan changes, one step at a time, until the steps run out.
+ * Most changes are stopgaps: once the test is past the trouble, it tries the faster plan again. */
 #pragma once
 
 #include "driver/test.h"
 
+/* Errors since the test last got past one. */
+typedef struct {
+    unsigned errors;
+    unsigned counted;   /* Those of them that cost work. */
+    unsigned tried;     /* A bit for each kind of change made meanwhile. */
+    uint32_t failed_at; /* The furthest iteration at which one of them showed. */
+} Streak;
+
 typedef struct {
     const TestOptions *options;
     Plan plan;
+    unsigned n_registers; /* That any plan must have room for. */
+    bool plan_has_run;    /* It has passed the check at the start. */
+    double roundoff;      /* The largest that it has passed with. */
     ErrorCounts errors;
-    Detour proven;      /* What has got the test past its errors, and is worth remembering. */
-    Detour detour;      /* The same with the changes now on trial. */
-    Detour stopgap;     /* Changes forced by failing calls, which the next run need not repeat. */
-    bool plan_has_run;  /* It has passed the check at the start. */
-    double roundoff;    /* The largest that it has passed with. */
-    unsigned streak;    /* Errors since the test last got past one. */
-    unsigned tried;     /* A bit for each kind of change made during the streak. */
-    uint32_t failed_at; /* The furthest iteration at which one of them showed. */
-    bool awaits_jacobi; /* One of them was a failed Jacobi check, which only a pass ends. */
+    Streak streak, jacobi_streak; /* Only a Jacobi check that passes ends the second. */
+    unsigned changes;             /* Of plan, so far. */
+
+    /* Changes that last: for a length that is too short, or for errors that only the Jacobi check
+     * saw. `proven` is without those that have yet to get the test past its errors. */
+    Detour detour, proven;
+
+    Detour stopgap, dropped; /* The second is the last one before a return. */
+    unsigned cured;          /* The errors that count as repeated because of it. */
+    int64_t return_us;       /* When to drop it. */
+    int64_t return_wait_us;  /* How long the next one is kept. */
+    bool is_returning;       /* It was dropped, and the test has yet to get further. */
 } Recovery;
 
 /* The plan that the hardware settings ask for, with no detour. */
 bool recovery_plan(Plan *plan, uint32_t p, const Hardware *hardware, GError **error);
 
 bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpoint *from,
-                   GError **error);
+                   unsigned n_registers, GError **error);
 
-/* Counts an error that showed at `iteration`, with that round-off, and sets the plan to go back
- * with. Returns false to give up. */
+/* Counts an error that cost work. */
+void recovery_count(Recovery *recovery, const GError *failure);
+
+/* Sets the plan to go back with, after an error that showed at `iteration`, with that round-off.
+ * Returns false to give up. */
 bool recovery_handle(Recovery *recovery, const GError *failure, uint32_t iteration,
                      double roundoff);
 
 /* The test has a good state at `iteration`, and the Jacobi check has passed up to `verified`.
- * Returns whether that ends a streak of errors. */
+ * Returns whether that changes what is known of its errors. */
 bool recovery_note_progress(Recovery *recovery, uint32_t iteration, uint32_t verified);
+
+/* Call at a good state. Returns true if it has dropped a stopgap, and so changed the plan. */
+bool recovery_return(Recovery *recovery);

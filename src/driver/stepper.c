@@ -1,6 +1,7 @@
 #include "driver/stepper.h"
 
 #include "driver/ll.h"
+#include "driver/proof.h"
 
 /* Up to here, GMP's whole test takes about a second. */
 #define MAX_AUTO_VALIDATED_EXPONENT 40000
@@ -14,6 +15,11 @@ static bool wants_validation(const TestOptions *options)
 static bool is_ll(const Stepper *stepper)
 {
     return stepper->options->task.kind == TEST_LL;
+}
+
+unsigned stepper_registers(TestKind kind, bool has_proof)
+{
+    return kind == TEST_LL ? 1 : MAX(GERBICZ_REGISTERS, has_proof ? PROOF_LEAST_REGISTERS : 0);
 }
 
 /* The validator runs unshifted, so it checks the handling of the shift as well. */
@@ -36,8 +42,9 @@ bool stepper_open(Stepper *stepper, const Plan *plan, const Checkpoint *from, GE
     stepper->calculator.pace = pace_new(options->polite);
     if (on_device && !stepper->start_check)
         stepper->start_check = start_check_new(plan->p);
-    Engine *engine = stepper->calculator.engine = engine_new(
-        plan, is_ll(stepper) ? 1 : GERBICZ_REGISTERS, options->hardware.cache_dir, error);
+    Engine *engine = stepper->calculator.engine =
+        engine_new(plan, stepper_registers(options->task.kind, stepper->has_proof),
+                   options->hardware.cache_dir, error);
     if (!engine)
         return false;
 

@@ -9,6 +9,7 @@
 
 typedef struct {
     const TestOptions *options;
+    bool has_proof;          /* So the engine also gets the registers for that. */
     StartCheck *start_check; /* Kept for later engines. */
     Calculator calculator;   /* Its engine is NULL while closed. The owner sets its pulse. */
     Engine *validator;       /* GMP in step, or NULL. */
@@ -17,6 +18,8 @@ typedef struct {
     uint32_t iteration; /* Counts a batch that failed, too. */
     double roundoff;    /* The largest in the last call, also if that failed. */
 } Stepper;
+
+unsigned stepper_registers(TestKind kind, bool has_proof);
 
 /* After a failure of any of these, other than LLCL_ERROR_STOPPED, close the stepper. */
 bool stepper_open(Stepper *stepper, const Plan *plan, const Checkpoint *from, GError **error);

@@ -5,6 +5,7 @@
 #include "driver/finish.h"
 #include "driver/jacobi.h"
 #include "driver/keeper.h"
+#include "driver/stepper.h"
 #include "driver/worker.h"
 #include "store/activity.h"
 
@@ -70,7 +71,7 @@ static void tell_factor(Supervisor *supervisor, mpz_srcptr factor)
 static void go_back(Supervisor *supervisor, const Checkpoint *bad)
 {
     g_autoptr(Checkpoint) state =
-        keeper_go_back(&supervisor->keeper, bad, &supervisor->outcome.error);
+        keeper_go_back(&supervisor->keeper, bad, supervisor->good, &supervisor->outcome.error);
     checkpoint_assign(&supervisor->final, NULL);
     checkpoint_assign(&supervisor->good, state);
     if (!state) {
@@ -78,8 +79,8 @@ static void go_back(Supervisor *supervisor, const Checkpoint *bad)
         return;
     }
     worker_rewind(supervisor->worker, state, bad->iteration, !supervisor->is_going_back);
-    if (!state->jacobi_passed)
-        start_jacobi(supervisor, state, true);
+    /* One that passed when it was saved may have been damaged since. */
+    start_jacobi(supervisor, state, true);
 }
 
 static void finish(Supervisor *supervisor, ProofRecord proof)
@@ -116,8 +117,8 @@ static bool is_ll(const Supervisor *supervisor)
 static void take_final(Supervisor *supervisor, Checkpoint *final)
 {
     checkpoint_assign(&supervisor->final, final);
-    /* While the start of this stretch is in doubt, a failure at its end would be no new error. */
-    if (is_ll(supervisor) && !(supervisor->jacobi && supervisor->is_going_back))
+    /* A check under way comes first, since it may see damage that the end no longer shows. */
+    if (is_ll(supervisor) && !supervisor->jacobi)
         start_jacobi(supervisor, final, false);
     /* After a kill, one squaring leads back here. */
     if (supervisor->keeper.proof_power)
@@ -165,6 +166,8 @@ static void post_activity(Supervisor *supervisor, const WorkerNews *news, int64_
     if (!supervisor->keeper.folder || now_us - supervisor->posted_us < POST_US)
         return;
     supervisor->posted_us = now_us;
+    if (keeper_has_lost_folder(&supervisor->keeper) && supervisor->outcome.end != TEST_FINISHED)
+        keeper_save(&supervisor->keeper, news->good);
     g_autofree char *post =
         activity_encode(&(Activity){.kind = options->task.kind,
                                     .worker = options->worker,
@@ -172,7 +175,8 @@ static void post_activity(Supervisor *supervisor, const WorkerNews *news, int64_
                                     .total = checkpoint_total(news->good),
                                     .us_per_iteration = news->us_per_iteration,
                                     .errors = errors_unexplained(news->good->errors),
-                                    .time_us = g_get_real_time()});
+                                    .time_us = g_get_real_time(),
+                                    .factors = news->good->task.factors});
     folder_post(supervisor->keeper.folder, post);
 }
 
@@ -188,15 +192,20 @@ static bool is_hung(Supervisor *supervisor, const WorkerNews *news, int64_t wait
     return supervisor->silent_us > supervisor->options->watchdog_us;
 }
 
-static void give_up_on_worker(Supervisor *supervisor)
+static void give_up_on_worker(Supervisor *supervisor, const WorkerNews *news)
 {
     TestOutcome *outcome = &supervisor->outcome;
     outcome->abandoned = true;
-    if (supervisor->is_proving) {
+    if (supervisor->is_proving && !prover_may_retry(supervisor->options)) {
         test_notice(supervisor->options,
                     "the device hung on the proof; the result stands without it");
         finish(supervisor, (ProofRecord){0});
         return;
+    }
+    if (news->is_iterating) {
+        g_autoptr(Checkpoint) stamped = checkpoint_copy(supervisor->good);
+        stamped->errors.device++;
+        checkpoint_assign(&supervisor->good, stamped);
     }
     outcome->device_lost = true;
     fail(&outcome->error, LLCL_ERROR_DEVICE, "the device has not answered for %.0f s",
@@ -211,13 +220,13 @@ static bool tick(Supervisor *supervisor)
     g_auto(WorkerNews) news = worker_poll(
         supervisor->worker, supervisor->final && supervisor->jacobi ? FINAL_TICK_US : TICK_US);
     const int64_t now_us = g_get_monotonic_time();
-    post_activity(supervisor, &news, now_us);
     take_news(supervisor, &news);
+    post_activity(supervisor, &news, now_us);
 
     if (news.ended) {
         if (!supervisor->stop_us) {
             outcome->end = news.error ? TEST_FAILED : TEST_PAUSED;
-            outcome->device_lost = error_is(news.error, LLCL_ERROR_DEVICE) && news.heartbeat > 0;
+            outcome->device_lost = error_is(news.error, LLCL_ERROR_DEVICE);
             outcome->error = g_steal_pointer(&news.error);
         }
         return false;
@@ -230,7 +239,7 @@ static bool tick(Supervisor *supervisor)
     } else if (supervisor->jacobi && jacobi_is_done(supervisor->jacobi)) {
         take_jacobi(supervisor);
     } else if (is_hung(supervisor, &news, now_us - start_us)) {
-        give_up_on_worker(supervisor);
+        give_up_on_worker(supervisor, &news);
     }
     return !outcome->abandoned;
 }
@@ -238,7 +247,12 @@ static bool tick(Supervisor *supervisor)
 static void supervise(Supervisor *supervisor, Checkpoint *from)
 {
     TestOutcome *outcome = &supervisor->outcome;
-    supervisor->worker = worker_start(supervisor->options, from, supervisor->keeper.proof_power);
+    Recovery recovery;
+    if (!recovery_init(&recovery, supervisor->options, from,
+                       stepper_registers(from->task.kind, false), &outcome->error))
+        return;
+    keeper_plan_proof(&supervisor->keeper, from, &recovery.plan);
+    supervisor->worker = worker_start(&recovery, from, supervisor->keeper.proof_power);
     supervisor->good = checkpoint_ref(from);
     if (is_ll(supervisor))
         start_jacobi(supervisor, from, false);

@@ -42,11 +42,9 @@ typedef struct {
 } Observer;
 
 typedef struct {
-    uint32_t p; /* A prime up to MAX_EXPONENT. */
+    uint32_t p; /* Up to MAX_EXPONENT. Only with no `dir` may it be composite. */
     Task task;
-    /* The task comes from a work file, and replaces the one in the checkpoints. If those are from
-     * an earlier assignment that is finished, the test starts over. */
-    bool is_assignment;
+    bool is_assignment; /* The task comes from a work file, and so names all its inputs. */
     void (*update_aid)(Task *task, uint32_t p); /* Asked just before the result; may be NULL. */
     Hardware hardware;
     Observer observer;

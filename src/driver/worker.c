@@ -1,6 +1,5 @@
 #include "driver/worker.h"
 
-#include "driver/recovery.h"
 #include "driver/schedule.h"
 #include "driver/stepper.h"
 
@@ -106,6 +105,7 @@ static Orders take_orders(Worker *worker)
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
     worker->news.heartbeat++;
     worker->news.iteration = MAX(worker->stepper.iteration, checkpoint_reach(worker->good));
+    worker->news.is_iterating = worker->stepper.calculator.engine && !worker->is_done;
     worker->news.us_per_iteration = worker->schedule.pace.us_per_iteration;
     while (worker->is_done && !worker->orders.stop && !worker->orders.rewind &&
            !worker->orders.prove)
@@ -175,6 +175,13 @@ static bool keep_state(Worker *worker, Due due, uint32_t verified, GError **erro
     return true;
 }
 
+/* Errors are on record before anything else can go wrong. Work ahead may be their cause. */
+static void publish_errors(Worker *worker)
+{
+    g_autoptr(Checkpoint) stamped = checkpoint_copy(worker->good);
+    publish(worker, stamped, (Due){.save = true});
+}
+
 /* If this fails, the last good state stands. */
 static void put_away(Worker *worker)
 {
@@ -182,9 +189,13 @@ static void put_away(Worker *worker)
     if (!stepper->calculator.engine || worker->is_done ||
         stepper->iteration <= checkpoint_reach(worker->good))
         return;
-    g_autoptr(Checkpoint) state = stepper_put_away(stepper, worker->good, NULL);
-    if (!state)
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Checkpoint) state = stepper_put_away(stepper, worker->good, &failure);
+    if (!state) {
+        recovery_count(&worker->recovery, failure);
+        publish_errors(worker);
         return;
+    }
     state->elapsed_us += g_get_monotonic_time() - worker->good_us;
     publish(worker, state, (Due){0});
 }
@@ -207,9 +218,9 @@ static bool step(Worker *worker, uint32_t verified, bool *ended, GError **error)
     worker->unreported.roundoff = MAX(worker->unreported.roundoff, stepper->roundoff);
 
     const Due due = schedule_after_batch(schedule, stepper->iteration, count, start_us);
+    const bool reads = due.read || is_overdue || stepper->validator;
     if ((due.proof_point && !publish_point(worker, error)) ||
-        ((due.read || is_overdue || stepper->validator) &&
-         !keep_state(worker, due, verified, error)))
+        (reads && !keep_state(worker, due, verified, error)))
         return false;
     worker->is_done = stepper->iteration == schedule->total;
     *ended = due.end && !worker->is_done;
@@ -218,22 +229,31 @@ static bool step(Worker *worker, uint32_t verified, bool *ended, GError **error)
         progress.us_per_iteration = schedule->pace.us_per_iteration;
         worker->options->observer.progress(&progress);
     }
+    if (reads && !due.end && recovery_return(&worker->recovery)) {
+        test_notice(worker->options,
+                    "the test is past its errors, and tries the faster plan again");
+        stepper_close(stepper);
+        worker->is_announced = false;
+    }
     return true;
 }
 
-/* Prepares to go on from the good state, or fails for good. */
-static bool recover(Worker *worker, const GError *failure, uint32_t iteration, GError **error)
+/* Prepares to go on from the good state, or fails for good. A failure to start an engine has cost
+ * no work, and is not counted. */
+static bool recover(Worker *worker, const GError *failure, uint32_t iteration, bool has_cost_work,
+                    GError **error)
 {
     Recovery *recovery = &worker->recovery;
-    const unsigned tried = recovery->tried;
+    const unsigned changes = recovery->changes;
     const bool is_verdict =
         error_is(failure, LLCL_ERROR_MISMATCH) && worker->options->validation == VALIDATE_ALWAYS;
     stepper_close(&worker->stepper);
+    if (has_cost_work) {
+        recovery_count(recovery, failure);
+        publish_errors(worker);
+    }
     const bool retries =
         !is_verdict && recovery_handle(recovery, failure, iteration, worker->stepper.roundoff);
-    /* Errors are on record before anything else can go wrong. Work ahead may be their cause. */
-    g_autoptr(Checkpoint) stamped = checkpoint_copy(worker->good);
-    publish(worker, stamped, (Due){.save = true});
 
     if (is_verdict || (!retries && error_is(failure, LLCL_ERROR_MEMORY)))
         return fail(error, (LlclError)failure->code, "by iteration %u, %s", iteration,
@@ -242,9 +262,9 @@ static bool recover(Worker *worker, const GError *failure, uint32_t iteration, G
         return fail(error,
                     error_is(failure, LLCL_ERROR_DEVICE) ? LLCL_ERROR_DEVICE : LLCL_ERROR_CORRUPT,
                     "%s keeps failing: %s", plan_device_name(&recovery->plan), failure->message);
-    worker->is_announced = recovery->tried == tried;
+    worker->is_announced = recovery->changes == changes;
     test_notice(worker->options, "by iteration %u, %s; going back to iteration %u%s", iteration,
-                failure->message, worker->good->iteration,
+                failure->message, checkpoint_reach(worker->good),
                 worker->is_announced ? "" : " with another plan");
     return true;
 }
@@ -258,23 +278,28 @@ static bool rewind_to(Worker *worker, Orders orders, GError **error)
     if (!orders.new_error) {
         test_notice(worker->options, "iteration %u fails it too; going back to iteration %u",
                     orders.failed_at, worker->good->iteration);
+        publish_errors(worker);
         return true;
     }
     g_autoptr(GError) failure = NULL;
     fail(&failure, LLCL_ERROR_JACOBI, "the residue failed the Jacobi check");
-    return recover(worker, failure, orders.failed_at, error);
+    return recover(worker, failure, orders.failed_at, true, error);
 }
 
-static void prove(Worker *worker, const Checkpoint *final)
+/* A stop is no failure here. */
+static bool prove(Worker *worker, const Checkpoint *final, GError **error)
 {
     ProofRecord record = {0};
+    g_autoptr(GError) failure = NULL;
     if (!prover_finish(&record, worker->options, &worker->recovery.plan, final,
-                       &worker->stepper.calculator))
-        return;
+                       &worker->stepper.calculator, &failure))
+        return error_is(failure, LLCL_ERROR_STOPPED) ||
+               fail(error, LLCL_ERROR_DEVICE, "the proof failed: %s", failure->message);
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
     worker->news.proof = record;
     worker->news.has_proved = true;
     announce_locked(worker);
+    return true;
 }
 
 static bool iterate(Worker *worker, GError **error)
@@ -289,14 +314,17 @@ static bool iterate(Worker *worker, GError **error)
             return true;
         }
         g_autoptr(GError) failure = NULL;
+        const bool is_open = worker->stepper.calculator.engine;
+        if (final && !prove(worker, final, error))
+            return false;
         if (final)
-            prove(worker, final);
-        else if (worker->stepper.calculator.engine)
+            continue;
+        if (is_open)
             step(worker, orders.verified, &ended, &failure);
         else
             open_engine(worker, &failure);
         if (failure && !error_is(failure, LLCL_ERROR_STOPPED) &&
-            !recover(worker, failure, worker->stepper.iteration, error))
+            !recover(worker, failure, worker->stepper.iteration, is_open, error))
             return false;
     }
     return true;
@@ -306,8 +334,7 @@ static void *run(void *data)
 {
     Worker *worker = data;
     GError *error = NULL;
-    if (recovery_init(&worker->recovery, worker->options, worker->good, &error))
-        iterate(worker, &error);
+    iterate(worker, &error);
     stepper_clear(&worker->stepper);
 
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&worker->lock);
@@ -317,12 +344,16 @@ static void *run(void *data)
     return NULL;
 }
 
-Worker *worker_start(const TestOptions *options, Checkpoint *from, unsigned proof_power)
+Worker *worker_start(const Recovery *recovery, Checkpoint *from, unsigned proof_power)
 {
+    const TestOptions *options = recovery->options;
     Worker *worker = g_new0(Worker, 1);
     g_mutex_init(&worker->lock);
     g_cond_init(&worker->changed);
     worker->options = worker->stepper.options = options;
+    worker->stepper.has_proof = proof_power;
+    worker->recovery = *recovery;
+    worker->recovery.n_registers = stepper_registers(options->task.kind, proof_power);
     worker->stepper.calculator.pulse = (Pulse){beat, worker};
     worker->schedule = schedule_new(options, proof_power);
     worker->good = checkpoint_ref(from);

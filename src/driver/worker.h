@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/prover.h"
+#include "driver/recovery.h"
 
 /* What the worker has to tell. Each Checkpoint is a reference, or NULL. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     GArray *reported;    /* The Residues that it has reported, or NULL. */
     uint32_t iteration;
     double us_per_iteration;
+    bool is_iterating; /* As opposed to starting an engine, or done. */
     bool has_proved;
     ProofRecord proof;
     uint64_t heartbeat; /* Grows while it gets on. */
@@ -25,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkerNews, worker_news_clear)
 
 typedef struct Worker Worker;
 
-Worker *worker_start(const TestOptions *options, Checkpoint *from, unsigned proof_power);
+Worker *worker_start(const Recovery *recovery, Checkpoint *from, unsigned proof_power);
 
 /* Waits up to the timeout for news. `to_save`, `final` and the arrays are each delivered once. */
 WorkerNews worker_poll(Worker *worker, int64_t timeout_us);

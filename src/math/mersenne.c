@@ -72,6 +72,11 @@ uint32_t mersenne_shift_after(uint32_t shift, uint32_t squarings, uint32_t p)
     return (uint32_t)(shift * power_modulo(2, squarings, p) % p);
 }
 
+uint32_t mersenne_shift_before(uint32_t shift, uint32_t squarings, uint32_t p)
+{
+    return (uint32_t)(shift * power_modulo(p / 2 + 1, squarings, p) % p);
+}
+
 uint64_t mersenne_res64(mpz_srcptr x)
 {
     return mpz_getlimbn(x, 0);

@@ -31,6 +31,9 @@ void mersenne_random(mpz_ptr x, uint32_t p, uint64_t seed);
 /* shift * 2^squarings mod p: where a shift is after so many squarings. */
 uint32_t mersenne_shift_after(uint32_t shift, uint32_t squarings, uint32_t p);
 
+/* Where it was so many squarings before, for an odd p. */
+uint32_t mersenne_shift_before(uint32_t shift, uint32_t squarings, uint32_t p);
+
 uint64_t mersenne_res64(mpz_srcptr x);
 
 /* The least prime factor of n >= 2. */

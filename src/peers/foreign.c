@@ -217,12 +217,14 @@ static bool read_prime95(Foreign *foreign, Span file, GError **error)
                         0},
                 error))
         return false;
-    const uint32_t code = word(file, 52);
+    const uint32_t code = word(file, 52), type = is_ll ? 0 : word(file, 72);
+    foreign->state->task.residue_type = type >= 2 && type <= 5 ? type : 0;
     foreign->state->errors = (ErrorCounts){.jacobi = code >> 4 & 15,
                                            .roundoff = code >> 8 & 63,
                                            .stuck = code >> 14 & 1,
                                            .device = code >> 16 & 15,
-                                           .gerbicz = code >> 20 & 15};
+                                           .gerbicz = code >> 20 & 15,
+                                           .repeated = code >> 24 & 63};
     return true;
 }
 
@@ -252,6 +254,11 @@ static bool read_mlucas(Foreign *foreign, Span file, const char *name, GError **
                         0},
                 error))
         return false;
+    /* The counts of errors, which older files lack, follow a PRP test's base and Gerbicz product.
+     */
+    const size_t counts = end + SUMS + 11 + (is_ll ? 0 : 4 + (end - START) + SUMS + 8);
+    foreign->state->errors =
+        (ErrorCounts){.roundoff = word(file, counts), .gerbicz = word(file, counts + 4)};
     mpz_srcptr residue = foreign->state->residue;
     return (mersenne_res64(residue) == field(file, end, 8) &&
             mpz_fdiv_ui(residue, (1UL << 35) - 1) == field(file, end + 8, 5) &&

@@ -46,7 +46,8 @@ static bool fill_in(Sighting *sighting, TestKind kind, uint64_t p, uint64_t iter
     residue->kind = kind;
     residue->iteration = sighting->is_result ? total : (uint32_t)iteration;
     residue->first_shift =
-        shift < 0 ? -1 : (int64_t)first_shift(residue->p, residue->iteration, (uint32_t)shift);
+        shift < 0 ? -1
+                  : (int64_t)mersenne_shift_before((uint32_t)shift, residue->iteration, residue->p);
     return sighting->is_result || (iteration >= 1 && iteration <= total);
 }
 

@@ -3,6 +3,7 @@
 #include <jansson.h>
 
 #define FORMAT "[i i I I I f I]"
+#define FACTORS_INDEX 7 /* After those, if there are any. */
 
 char *activity_encode(const Activity *activity)
 {
@@ -10,6 +11,8 @@ char *activity_encode(const Activity *activity)
         json_pack(FORMAT, activity->kind, activity->worker, (json_int_t)activity->iteration,
                   (json_int_t)activity->total, (json_int_t)activity->errors,
                   activity->us_per_iteration, (json_int_t)activity->time_us);
+    if (activity->factors)
+        json_array_append_new(post, json_string(activity->factors));
     return json_dumps(post, 0);
 }
 
@@ -22,8 +25,9 @@ bool activity_decode(Activity *activity, const char *text)
     if (json_unpack(post, FORMAT, &kind, &worker, &iteration, &total, &errors, &speed, &time_us) ||
         kind < 0 || kind >= N_TEST_KINDS)
         return false;
-    *activity =
-        (Activity){(TestKind)kind, worker, (uint32_t)iteration, (uint32_t)total, (uint32_t)errors,
-                   speed,          time_us};
+    const char *factors = json_string_value(json_array_get(post, FACTORS_INDEX));
+    *activity = (Activity){
+        (TestKind)kind, worker,  (uint32_t)iteration,     (uint32_t)total, (uint32_t)errors,
+        speed,          time_us, g_intern_string(factors)};
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t iteration, total, errors;
     double us_per_iteration; /* 0 until it is known. */
     int64_t time_us;         /* Of the post, since 1970. */
+    const char *factors;     /* As in a Task. */
 } Activity;
 
 char *activity_encode(const Activity *activity);

@@ -38,8 +38,9 @@ static const struct {
 
 uint32_t errors_unexplained(ErrorCounts errors)
 {
-    return errors.roundoff + errors.jacobi + errors.gerbicz + errors.stuck + errors.device -
-           errors.repeated;
+    const uint32_t all =
+        errors.roundoff + errors.jacobi + errors.gerbicz + errors.stuck + errors.device;
+    return all - MIN(all, errors.repeated);
 }
 
 Checkpoint *checkpoint_new(const Checkpoint *model)
@@ -94,12 +95,6 @@ uint32_t checkpoint_reach(const Checkpoint *checkpoint)
     return MAX(checkpoint->iteration, checkpoint->ahead.iteration);
 }
 
-/* By Fermat, p - 1 doublings bring a shift back. */
-uint32_t first_shift(uint32_t p, uint32_t iteration, uint32_t shift)
-{
-    return iteration ? mersenne_shift_after(shift, p - 1 - iteration % (p - 1), p) : shift;
-}
-
 static uint32_t stored_crc(const uint8_t *data, size_t size)
 {
     return GUINT32_TO_LE((uint32_t)crc32_z(0, data, size));
@@ -108,8 +103,9 @@ static uint32_t stored_crc(const uint8_t *data, size_t size)
 static char *encode_header(const Checkpoint *checkpoint)
 {
     const Task *task = &checkpoint->task;
-    json_auto_t *header = json_pack("{ss ss ss*}", "test", test_names[task->kind], "aid", task->aid,
-                                    "known-factors", task->factors);
+    json_auto_t *header = json_pack("{ss ss ss* ss*}", "test", test_names[task->kind], "aid",
+                                    task->aid, "known-factors", task->factors, "start-hash",
+                                    *checkpoint->start_hash ? checkpoint->start_hash : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(header, numbers[i].key,
                             json_integer(G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset)));
@@ -173,16 +169,19 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
             return false;
         G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset) = (uint32_t)value;
     }
-    const char *device, *result = NULL;
+    const char *device, *result = NULL, *start_hash = "";
     json_int_t elapsed_us;
     int portable, clfft, passed, reported;
     if (!decode_task(&checkpoint->task, header) ||
-        json_unpack(header, "{ss sb sb sI sb s?s sb}", "detour-device", &device, "detour-portable",
-                    &portable, "detour-clfft", &clfft, "elapsed-us", &elapsed_us, "jacobi-passed",
-                    &passed, "result", &result, "reported", &reported) ||
+        json_unpack(header, "{ss sb sb sI sb s?s sb s?s}", "detour-device", &device,
+                    "detour-portable", &portable, "detour-clfft", &clfft, "elapsed-us", &elapsed_us,
+                    "jacobi-passed", &passed, "result", &result, "reported", &reported,
+                    "start-hash", &start_hash) ||
+        strlen(start_hash) >= sizeof checkpoint->start_hash ||
         strlen(device) >= sizeof checkpoint->detour.device)
         return false;
     g_strlcpy(checkpoint->detour.device, device, sizeof checkpoint->detour.device);
+    g_strlcpy(checkpoint->start_hash, start_hash, sizeof checkpoint->start_hash);
     checkpoint->detour.portable = portable;
     checkpoint->detour.clfft = clfft;
     checkpoint->elapsed_us = elapsed_us;

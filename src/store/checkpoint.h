@@ -16,7 +16,7 @@ typedef struct {
 /* Those that point to the hardware. */
 uint32_t errors_unexplained(ErrorCounts errors);
 
-/* How errors that repeated have changed the plan. It holds only for the device named. */
+/* How errors have changed the plan. It holds only for the device named. */
 typedef struct {
     char device[128];
     uint32_t min_length;
@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     uint32_t p;
     Task task;
+    char start_hash[17]; /* Of a Cert's start value, in hex; or "" for unknown. */
     uint32_t iteration;
     uint32_t shift;    /* At this iteration. */
     mpz_t residue;     /* Reduced and unshifted. */
@@ -63,9 +64,6 @@ uint32_t checkpoint_total(const Checkpoint *checkpoint);
 
 /* The iteration that the test goes on from. */
 uint32_t checkpoint_reach(const Checkpoint *checkpoint);
-
-/* The shift that a test began with, given its shift at an iteration. */
-uint32_t first_shift(uint32_t p, uint32_t iteration, uint32_t shift);
 
 GBytes *checkpoint_encode(const Checkpoint *checkpoint);
 

@@ -2,8 +2,8 @@
 
 #include "base/claim.h"
 #include "base/file.h"
+#include "store/aside.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,17 +34,35 @@ static char *checkpoint_path(const Folder *folder, uint32_t iteration)
     return folder_file(folder->path, folder->kind, name);
 }
 
+GPtrArray *folder_list_part(const Folder *folder, FolderPart part, const char *suffix,
+                            GError **error)
+{
+    if (part == PART_PROOF && folder->kind != TEST_PRP)
+        return g_ptr_array_new();
+    g_autofree char *pattern =
+        part == PART_PROOF
+            ? g_strconcat("proof", suffix, NULL)
+            : g_strconcat(prefixes[folder->kind],
+                          part == PART_LOG ? "-residues\\.txt" : "-[0-3][0-9]{9}\\.ckpt", suffix,
+                          NULL);
+    GPtrArray *paths = file_list(folder->path, pattern, error);
+    for (unsigned i = 0; paths && i < paths->len; i++) {
+        g_autofree char *name = paths->pdata[i];
+        paths->pdata[i] = g_build_filename(folder->path, name, NULL);
+    }
+    return paths;
+}
+
 /* The iterations of the checkpoints, as uint32_t, from the earliest: names sort as they do. */
 static GArray *list_iterations(const Folder *folder, GError **error)
 {
-    g_autofree char *pattern = g_strconcat(prefixes[folder->kind], "-[0-3][0-9]{9}\\.ckpt", NULL);
-    g_autoptr(GPtrArray) names = file_list(folder->path, pattern, error);
+    g_autoptr(GPtrArray) names = folder_list_part(folder, PART_CHECKPOINTS, "", error);
     if (!names)
         return NULL;
     GArray *iterations = g_array_new(false, false, sizeof(uint32_t));
     for (unsigned i = 0; i < names->len; i++) {
         const uint32_t iteration =
-            (uint32_t)g_ascii_strtoull(strchr(names->pdata[i], '-') + 1, NULL, 10);
+            (uint32_t)g_ascii_strtoull(strrchr(names->pdata[i], '-') + 1, NULL, 10);
         g_array_append_val(iterations, iteration);
     }
     return iterations;
@@ -83,17 +101,14 @@ const char *folder_path(const Folder *folder)
     return folder->path;
 }
 
-/* Returns the new name. */
-static char *rename_aside(const char *path, const char *reason, GError **error)
+bool folder_is_lost(const Folder *folder)
 {
-    for (unsigned number = 1;; number++) {
-        g_autofree char *aside = g_strdup_printf("%s.%s-%u", path, reason, number);
-        if (g_file_test(aside, G_FILE_TEST_EXISTS))
-            continue;
-        return rename(path, aside) == 0 || file_fail(error, "rename", path)
-                   ? g_steal_pointer(&aside)
-                   : NULL;
-    }
+    return claim_is_lost(folder->claim);
+}
+
+bool folder_renew(Folder *folder, GError **error)
+{
+    return claim_renew(folder->claim, error);
 }
 
 static Checkpoint *read_checkpoint(const Folder *folder, uint32_t iteration, GError **error)
@@ -109,26 +124,30 @@ static Checkpoint *read_checkpoint(const Folder *folder, uint32_t iteration, GEr
 }
 
 /* Sets *checkpoint, to NULL if the file was damaged and has been set aside. */
-static bool read_or_set_aside(Folder *folder, uint32_t iteration, Checkpoint **checkpoint,
-                              GError **error)
+static bool read_or_set_aside(Folder *folder, uint32_t iteration, StateCheck check,
+                              Checkpoint **checkpoint, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     *checkpoint = read_checkpoint(folder, iteration, &failure);
-    if (*checkpoint)
+    g_autofree char *path = checkpoint_path(folder, iteration);
+    if (*checkpoint && (!check || check(*checkpoint, &failure)))
         return true;
+    if (*checkpoint)
+        g_prefix_error(&failure, "%s cannot be used: ", path);
+    checkpoint_assign(checkpoint, NULL);
     if (!error_is(failure, LLCL_ERROR_DAMAGED)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    g_autofree char *path = checkpoint_path(folder, iteration);
-    g_autofree char *aside = rename_aside(path, "damaged", error);
+    g_autofree char *aside = aside_file(path, "damaged", error);
     if (!aside)
         return false;
     notify(folder->notice, "%s; it is now %s", failure->message, aside);
     return true;
 }
 
-bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoint, GError **error)
+bool folder_load(Folder *folder, uint32_t last_iteration, StateCheck check, Checkpoint **checkpoint,
+                 GError **error)
 {
     *checkpoint = NULL;
     g_autoptr(GArray) iterations = list_iterations(folder, error);
@@ -137,7 +156,7 @@ bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoin
         /* A name past the end of the test is foreign, and must not pass for progress. */
         if ((iteration <= last_iteration ||
              iteration > folder->p - (folder->kind == TEST_LL ? 2 : 0)) &&
-            !read_or_set_aside(folder, iteration, checkpoint, error))
+            !read_or_set_aside(folder, iteration, check, checkpoint, error))
             return false;
     }
     return iterations;
@@ -163,7 +182,7 @@ static void prune(Folder *folder, unsigned keep)
     for (unsigned i = iterations->len; i-- > 0;) {
         const uint32_t iteration = g_array_index(iterations, uint32_t, i);
         g_autoptr(Checkpoint) checkpoint = NULL;
-        if (!read_or_set_aside(folder, iteration, &checkpoint, NULL) || !checkpoint)
+        if (!read_or_set_aside(folder, iteration, NULL, &checkpoint, NULL) || !checkpoint)
             continue;
         g_autofree char *path = checkpoint_path(folder, iteration);
         if (kept++ >= keep && (has_passed || !checkpoint->jacobi_passed))
@@ -189,7 +208,7 @@ bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reas
         if (g_array_index(iterations, uint32_t, i) < first_iteration)
             continue;
         g_autofree char *path = checkpoint_path(folder, g_array_index(iterations, uint32_t, i));
-        g_autofree char *aside = rename_aside(path, reason, error);
+        g_autofree char *aside = aside_file(path, reason, error);
         if (!aside)
             return false;
     }

@@ -19,9 +19,24 @@ void folder_close(Folder *folder);
 
 const char *folder_path(const Folder *folder);
 
+/* Whether the folder has been deleted or replaced; and making and locking it again. */
+bool folder_is_lost(const Folder *folder);
+bool folder_renew(Folder *folder, GError **error);
+
+/* What one kind of test keeps in the folder. */
+typedef enum { PART_LOG, PART_PROOF, PART_CHECKPOINTS, N_FOLDER_PARTS } FolderPart;
+
+/* The paths, sorted, whose names are a part's followed by `suffix`, a regular expression. */
+GPtrArray *folder_list_part(const Folder *folder, FolderPart part, const char *suffix,
+                            GError **error);
+
+/* Fails with LLCL_ERROR_DAMAGED for a state that no test can have. */
+typedef bool (*StateCheck)(const Checkpoint *state, GError **error);
+
 /* Sets *checkpoint to the furthest sound one that is not past `last_iteration`, or to NULL.
  * Damaged and foreign files met on the way are set aside. */
-bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoint, GError **error);
+bool folder_load(Folder *folder, uint32_t last_iteration, StateCheck check, Checkpoint **checkpoint,
+                 GError **error);
 
 /* The iteration of the furthest checkpoint, by its name; 0 if there is none. */
 bool folder_furthest(const Folder *folder, uint32_t *iteration, GError **error);

@@ -22,7 +22,7 @@ Residue residue_of(const Checkpoint *state)
                      state->task.kind,
                      state->iteration,
                      mersenne_res64(state->residue),
-                     first_shift(state->p, state->iteration, state->shift),
+                     mersenne_shift_before(state->shift, state->iteration, state->p),
                      state->imported};
 }
 
@@ -51,21 +51,15 @@ void history_append(const char *dir, const Residue *residues, size_t count)
     file_append(path, bytes, false, NULL);
 }
 
-/* A line for iteration 0 holds no residue. */
-void history_restart(const char *dir, uint32_t p, TestKind kind)
-{
-    g_autofree char *path = log_path(dir, p, kind);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        history_append(dir, &(Residue){.p = p, .kind = kind}, 1);
-}
-
 GArray *history_read(const char *dir, uint32_t p, TestKind kind)
 {
     GArray *residues = g_array_new(false, false, sizeof(Residue));
-    g_autofree char *path = log_path(dir, p, kind), *contents = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &contents, &size, NULL))
+    g_autofree char *path = log_path(dir, p, kind);
+    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXINT, NULL);
+    if (!bytes)
         return residues;
+    size_t size;
+    const char *contents = g_bytes_get_data(bytes, &size);
     g_autoptr(GRegex) regex = g_regex_new(PATTERN, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(regex, contents, (gssize)size, 0, 0, &match, NULL);

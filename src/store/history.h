@@ -22,8 +22,5 @@ const Residue *residues_from(const GArray *residues, uint64_t iteration);
 /* Not synced, and a failure is ignored: a lost line only leaves less to compare. */
 void history_append(const char *dir, const Residue *residues, size_t count);
 
-/* Voids the lines so far, when another run takes the place of theirs. */
-void history_restart(const char *dir, uint32_t p, TestKind kind);
-
 /* The Residues that stand, from the earliest. Empty if there is no log. */
 GArray *history_read(const char *dir, uint32_t p, TestKind kind);

@@ -17,10 +17,9 @@ void proof_clear(Proof *proof)
 
 char *proof_format_header(const Proof *proof)
 {
-    char *header =
-        g_strdup_printf(MAGIC "VERSION=2\nHASHSIZE=64\nPOWER=%u\nNUMBER=M%u%s%s\n", proof->power,
-                        proof->p, proof->factors ? "/" : "", proof->factors ? proof->factors : "");
-    return g_strdelimit(header, ",", '/');
+    g_autofree char *number = task_name_number(proof->p, proof->factors);
+    return g_strdup_printf(MAGIC "VERSION=2\nHASHSIZE=64\nPOWER=%u\nNUMBER=%s\n", proof->power,
+                           number);
 }
 
 static bool decode_number(Proof *proof, const GMatchInfo *match, GError **error)

@@ -50,6 +50,31 @@ unsigned proof_store_power(ProofStore store)
                : 0;
 }
 
+bool proof_store_is_empty(ProofStore store)
+{
+    g_autofree char *path = store_path(store);
+    g_autoptr(GPtrArray) names = file_list(path, ".*\\.(residue|built)", NULL);
+    return names && names->len == 0;
+}
+
+static int64_t bytes_of_points(const char *path, uint32_t p)
+{
+    g_autoptr(GPtrArray) points = file_list(path, POINT_PATTERN, NULL);
+    return (int64_t)(points ? points->len * mersenne_bytes(p) : 0);
+}
+
+static int64_t bytes_set_aside(ProofStore store)
+{
+    g_autofree char *folder = folder_name(store.dir, store.p);
+    g_autoptr(GPtrArray) names = file_list(folder, "proof\\..+", NULL);
+    int64_t bytes = 0;
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        bytes += bytes_of_points(path, store.p);
+    }
+    return bytes;
+}
+
 /* On the disk of the test's own folder. One that does not tell is taken to have room. */
 static uint64_t free_bytes(ProofStore store)
 {
@@ -71,9 +96,8 @@ static int64_t room_left(ProofStore store, ProofBudget budget)
         const ProofStore other = {store.dir, g_array_index(exponents, uint32_t, i)};
         const int64_t need = (int64_t)proof_store_need(other.p, proof_store_power(other));
         g_autofree char *path = store_path(other);
-        g_autoptr(GPtrArray) points = need ? file_list(path, POINT_PATTERN, NULL) : NULL;
-        in_budget -= need;
-        on_disk -= need - (int64_t)(points ? points->len * mersenne_bytes(other.p) : 0);
+        in_budget -= need + bytes_set_aside(other);
+        on_disk -= need ? need - bytes_of_points(path, other.p) : 0;
     }
     return MIN(MIN(in_budget, on_disk), (int64_t)(budget.bytes / budget.workers));
 }
@@ -180,18 +204,54 @@ bool proof_store_put_proof(ProofStore store, unsigned power, GBytes *proof, GErr
     return file_replace(path, proof, error);
 }
 
-char *proof_store_published_path(ProofStore store, unsigned power)
+unsigned proof_store_note_failure(ProofStore store)
 {
-    g_autofree char *name = g_strdup_printf("%u-%u.proof", store.p, power);
+    g_autofree char *folder = store_path(store);
+    g_autoptr(GPtrArray) marks = file_list(folder, "failed-[0-9]+", NULL);
+    g_autofree char *mark = path_of(store, "failed-%u", marks ? marks->len + 1 : 1);
+    return marks && file_touch(mark, NULL) ? marks->len + 1 : UINT_MAX;
+}
+
+/* The second name is for a proof that finds another under the first. */
+static char *published_path(ProofStore store, ProofRecord proof, bool is_second)
+{
+    g_autofree char *name = g_strdup_printf("%u-%u%s%.8s.proof", store.p, proof.power,
+                                            is_second ? "-" : "", is_second ? proof.md5 : "");
     return g_build_filename(store.dir, "proof", name, NULL);
 }
 
-bool proof_store_publish(ProofStore store, unsigned power, GError **error)
+char *proof_store_published_path(ProofStore store, ProofRecord proof)
 {
-    g_autofree char *from = path_of(store, "%u.built", power);
-    g_autofree char *to = proof_store_published_path(store, power), *dir = g_path_get_dirname(to);
-    if (power && (access(from, F_OK) == 0 || errno != ENOENT) &&
-        !(file_make_dir(dir, 0777, error) && file_move(from, to, error)))
+    g_autofree char *second = published_path(store, proof, true);
+    return g_file_test(second, G_FILE_TEST_EXISTS) ? g_steal_pointer(&second)
+                                                   : published_path(store, proof, false);
+}
+
+static bool is_free_for(const char *path, ProofRecord proof)
+{
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return true;
+    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, NULL);
+    g_autofree char *md5 = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes) : NULL;
+    return g_strcmp0(md5, proof.md5) == 0;
+}
+
+static bool move_into_place(ProofStore store, const char *from, ProofRecord proof, GError **error)
+{
+    g_autofree char *first = published_path(store, proof, false), *dir = g_path_get_dirname(first);
+    g_autofree char *second = published_path(store, proof, true);
+    const char *to = is_free_for(first, proof) ? first : is_free_for(second, proof) ? second : NULL;
+    if (!to)
+        return fail(error, LLCL_ERROR_FILE, "other files have the names %s and %s", first, second);
+    return file_make_dir(dir, 0777, error) && file_move(from, to, error);
+}
+
+bool proof_store_publish(ProofStore store, const char *result, GError **error)
+{
+    const ProofRecord proof = result_proof(result);
+    g_autofree char *from = path_of(store, "%u.built", proof.power);
+    if (proof.power && (access(from, F_OK) == 0 || errno != ENOENT) &&
+        !move_into_place(store, from, proof, error))
         return false;
     proof_store_lower(store, 0);
     return true;

@@ -2,7 +2,7 @@
  * then its middles, then the proof itself. The first two are in the checkpoint format. */
 #pragma once
 
-#include "store/checkpoint.h"
+#include "store/result.h"
 
 typedef struct {
     const char *dir; /* The work folder. */
@@ -20,6 +20,9 @@ uint64_t proof_store_need(uint32_t p, unsigned power);
 
 /* The power that the store has room set aside for; 0 for none. */
 unsigned proof_store_power(ProofStore store);
+
+/* Whether it is there, but holds no residue. */
+bool proof_store_is_empty(ProofStore store);
 
 /* Sets room aside for the highest power, from `least` to `most`, that the budget and the disk
  * allow, and returns it, or 0. */
@@ -41,6 +44,11 @@ bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle);
 /* Keeps the finished proof, in place of the residues if there is no room for both. */
 bool proof_store_put_proof(ProofStore store, unsigned power, GBytes *proof, GError **error);
 
-/* Moves that proof, if it is still there, to proof/<p>-<power>.proof, and deletes the store. */
-bool proof_store_publish(ProofStore store, unsigned power, GError **error);
-char *proof_store_published_path(ProofStore store, unsigned power);
+/* Notes that a process failed to build the proof, and returns how many have. */
+unsigned proof_store_note_failure(ProofStore store);
+
+/* Moves the proof that a result names, if it is still there, to proof/<p>-<power>.proof, and
+ * deletes the store. If another proof has that name, this one gets the start of its MD5 in its own.
+ */
+bool proof_store_publish(ProofStore store, const char *result, GError **error);
+char *proof_store_published_path(ProofStore store, ProofRecord proof);

@@ -1,11 +1,9 @@
 #include "store/result.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "math/proof_layout.h"
 #include "store/lock.h"
 
-#include <jansson.h>
 #include <string.h>
 
 /* Prime95's saturating counters. */
@@ -103,10 +101,52 @@ bool result_is_prime(const char *line)
     return g_str_equal(status, "P");
 }
 
-unsigned result_proof_power(const char *line)
+ProofRecord result_proof(const char *line)
 {
     json_auto_t *result = json_loads(line, 0, NULL);
-    return (unsigned)json_integer_value(json_object_get(json_object_get(result, "proof"), "power"));
+    ProofRecord record = {0};
+    const char *md5;
+    if (json_unpack(result, "{s{si ss}}", "proof", "power", &record.power, "md5", &md5))
+        return (ProofRecord){0};
+    g_strlcpy(record.md5, md5, sizeof record.md5);
+    return record;
+}
+
+static void add_factor(GString *factors, const json_t *factor)
+{
+    g_autofree char *text = json_is_string(factor) ? g_strescape(json_string_value(factor), NULL)
+                                                   : json_dumps(factor, JSON_ENCODE_ANY);
+    if (*text)
+        g_string_append_printf(factors, "%s%s", factors->len ? "," : "", text);
+}
+
+/* Older programs give one string in place of a list. */
+char *result_known_factors(const json_t *result)
+{
+    const json_t *known = json_object_get(result, "known-factors");
+    GString *factors = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(known); i++)
+        add_factor(factors, json_array_get(known, i));
+    if (json_is_string(known) || json_is_integer(known))
+        add_factor(factors, known);
+    return g_string_free(factors, factors->len == 0);
+}
+
+Text *result_read_file(const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, error);
+    return bytes ? text_decode(bytes, path, error) : NULL;
+}
+
+static bool holds(const Text *text, const char *line)
+{
+    return memmem(text->string->str, text->string->len, line, strlen(line));
+}
+
+bool result_is_recorded(const char *path, const char *line)
+{
+    g_autoptr(Text) text = result_read_file(path, NULL);
+    return text && holds(text, line);
 }
 
 /* What must be appended for the file to hold the line: nothing, the rest of it where a crash cut it
@@ -121,7 +161,7 @@ static GString *missing_text(const Text *text, const char *line)
     GString *missing = g_string_new(NULL);
     if (tail_size && tail_size <= strlen(line) && memcmp(tail, line, tail_size) == 0)
         g_string_printf(missing, "%s%s", line + tail_size, text->newline);
-    else if (!memmem(contents, size, line, strlen(line)))
+    else if (!holds(text, line))
         g_string_printf(missing, "%s%s%s", text_is_open(text) ? text->newline : "", line,
                         text->newline);
     return missing;
@@ -131,8 +171,7 @@ static GString *missing_text(const Text *text, const char *line)
 bool result_append(const char *path, const char *line, GError **error)
 {
     g_autoptr(Lock) lock = lock_try(path, error);
-    g_autoptr(GBytes) old = lock ? file_read_kept(path, G_MAXSSIZE, error) : NULL;
-    g_autoptr(Text) text = old ? text_decode(old, path, error) : NULL;
+    g_autoptr(Text) text = lock ? result_read_file(path, error) : NULL;
     if (!text)
         return false;
     g_autoptr(GString) missing = missing_text(text, line);

@@ -1,7 +1,10 @@
 /* Results, as PrimeNet's JSON lines. */
 #pragma once
 
+#include "base/text.h"
 #include "store/checkpoint.h"
+
+#include <jansson.h>
 
 /* What a result says besides what the final state holds. */
 typedef struct {
@@ -18,7 +21,23 @@ char *result_format(const Checkpoint *final, const Finding *finding);
 /* The text under a key of such a line, or "". */
 char *result_field(const char *line, const char *key);
 bool result_is_prime(const char *line);
-unsigned result_proof_power(const char *line);
+
+/* What a result says of its proof. */
+typedef struct {
+    unsigned power; /* 0 for none. */
+    char md5[33];
+} ProofRecord;
+
+ProofRecord result_proof(const char *line);
+
+/* The known factors of any program's result, as in a Task; or NULL. */
+char *result_known_factors(const json_t *result);
+
+/* A file that is not there is empty. */
+Text *result_read_file(const char *path, GError **error);
+
+/* Whether the file holds the line. */
+bool result_is_recorded(const char *path, const char *line);
 
 /* Appends the line durably under the file's lock, unless it is already there; so after a crash,
  * just call this again. Fails with LLCL_ERROR_BUSY where another has the lock. */

@@ -26,6 +26,12 @@ bool task_is_like(const Task *a, const Task *b)
            a->residue_type == b->residue_type && a->factors == b->factors;
 }
 
+char *task_name_number(uint32_t p, const char *factors)
+{
+    return g_strdelimit(g_strdup_printf("M%u%s%s", p, factors ? "/" : "", factors ? factors : ""),
+                        ",", '/');
+}
+
 bool task_multiply_factors(mpz_ptr product, const char *factors, uint32_t p, GError **error)
 {
     g_auto(GStrv) items = g_strsplit(factors, ",", 0);

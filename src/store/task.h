@@ -27,5 +27,8 @@ bool task_set_aid(Task *task, const char *text);
 /* Whether the two give the same result, whatever their IDs. */
 bool task_is_like(const Task *a, const Task *b);
 
+/* The number under test: "M29", or with known factors "M29/233/1103". */
+char *task_name_number(uint32_t p, const char *factors);
+
 /* Multiplies the factors. Fails unless that gives a proper divisor of 2^p - 1. */
 bool task_multiply_factors(mpz_ptr product, const char *factors, uint32_t p, GError **error);

@@ -29,7 +29,7 @@ static bool is_accepted(const void *data, size_t size)
     if (!proof_decode(&proof, bytes, NULL))
         return false;
     g_autoptr(Engine) engine =
-        engine_new(&(Plan){.engine = ENGINE_GMP, .p = proof.p}, proof_registers(0), NULL, NULL);
+        engine_new(&(Plan){.engine = ENGINE_GMP, .p = proof.p}, PROOF_LEAST_REGISTERS, NULL, NULL);
     g_auto(Number) last;
     mpz_init(last);
     return proof_verify(&proof, &(Calculator){.engine = engine, .pace = pace_new(false)}, last,
