@@ -2,87 +2,115 @@
 
 #include "cli/output.h"
 #include "peers/comparison.h"
+#include "peers/peer_file.h"
 
 static struct {
     const char *path;
-    GArray *sightings, *residues; /* Of this test, side by side. */
+    Sightings sightings;
+    SightingRange theirs; /* Those of this test. */
+    GArray *residues;     /* The same as Residues. */
     Comparison comparison;
-    GArray *own; /* The Residues that were compared. */
+    OwnRun own; /* What was compared. */
 } against;
+
+bool against_read(const char *path, GError **error)
+{
+    against.path = path;
+    against.sightings = sightings_new();
+    Unread unread;
+    if (!peer_file_read(&against.sightings, path, &unread, error))
+        return false;
+    if (unread.count)
+        output_noticef("%s has %u line%s with a residue that llcl cannot compare, from line %u on",
+                       path, unread.count, unread.count == 1 ? "" : "s", unread.first_line);
+    sightings_sort(&against.sightings);
+    return true;
+}
 
 bool against_begin(Settings *settings, GError **error)
 {
     TestOptions *options = &settings->test;
     if (!settings->against)
         return true;
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Sighting));
-    if (!sightings_read(all, settings->against, output_notice, error))
-        return false;
-    sightings_sort(all);
-    against = (typeof(against)){settings->against, g_array_new(false, false, sizeof(Sighting)),
-                                g_array_new(false, false, sizeof(Residue)), comparison_new(),
-                                g_array_new(false, false, sizeof(Residue))};
-    const SightingRange range = sightings_of(all, options->p, options->task.kind);
-    for (unsigned i = range.first; i < range.end; i++) {
-        const Sighting *sighting = &g_array_index(all, Sighting, i);
-        g_array_append_vals(against.sightings, sighting, 1);
-        g_array_append_vals(against.residues, &sighting->residue, 1);
+    /* The daemon has read the file once. That it has gone since is no reason to hold up a job. */
+    g_autoptr(GError) failure = NULL;
+    if (!against_read(settings->against, options->is_assignment ? &failure : error)) {
+        if (failure)
+            output_noticef("%s; this job is not compared", failure->message);
+        return failure;
     }
+    against.theirs = sightings_of(&against.sightings, options->p, options->task.kind);
+    against.residues = g_array_new(false, false, sizeof(Residue));
+    against.comparison = comparison_new();
+    against.own = own_run_new();
+    for (const Sighting *other = against.theirs.first; other < against.theirs.end; other++)
+        g_array_append_vals(against.residues, &other->residue, 1);
     options->references = against.residues;
     return against.residues->len || options->is_assignment ||
            fail(error, LLCL_ERROR_USAGE, "%s has no residue of the %s test of M%u", against.path,
                 test_names[options->task.kind], options->p);
 }
 
-static void compare(const Residue *own)
+static SightingRange theirs_at(uint32_t iteration)
 {
     const Residue *all = (const Residue *)against.residues->data;
-    for (const Residue *other = residues_from(against.residues, own->iteration);
-         other < all + against.residues->len && other->iteration == own->iteration; other++)
-        comparison_add(&against.comparison,
-                       &g_array_index(against.sightings, Sighting, other - all), own);
+    const Residue *from = residues_from(against.residues, iteration);
+    const Residue *to = residues_from(against.residues, iteration + 1ULL);
+    return (SightingRange){from ? against.theirs.first + (from - all) : against.theirs.end,
+                           to ? against.theirs.first + (to - all) : against.theirs.end};
 }
 
-/* After an error the test goes back, and what it reported from there on no longer counts. */
-static void forget_from(uint32_t iteration)
+static void compare_anew(void)
 {
-    const Residue *first = residues_from(against.own, iteration);
-    if (!first)
-        return;
-    g_array_set_size(against.own, (unsigned)(first - (Residue *)against.own->data));
     against.comparison = comparison_new();
-    for (unsigned i = 0; i < against.own->len; i++)
-        compare(&g_array_index(against.own, Residue, i));
+    comparison_add(&against.comparison, against.theirs, &against.own);
+}
+
+static void tell_change(const Sighting *told)
+{
+    const Sighting *mismatch = against.comparison.mismatch;
+    if (mismatch == told)
+        return;
+    if (!mismatch) {
+        output_noticef("the mismatch in M%u was in work that is now done again", told->residue.p);
+        return;
+    }
+    g_autofree char *description = comparison_describe_mismatch(&against.comparison);
+    output_noticef("MISMATCH in M%u: %s. One of the two runs is wrong; this one goes on.",
+                   mismatch->residue.p, description);
 }
 
 void against_note(const Residue *own)
 {
+    if (!against.residues)
+        return;
     const Sighting *told = against.comparison.mismatch;
-    forget_from(own->iteration);
-    if (comparison_find(against.residues, own->iteration)) {
-        g_array_append_vals(against.own, own, 1);
-        compare(own);
+    /* After an error the test goes back, and what it reported from there on no longer counts. */
+    GArray *compared = against.own.residues;
+    const Residue *undone = residues_from(compared, own->iteration);
+    if (undone) {
+        g_array_set_size(compared, (unsigned)(undone - (Residue *)compared->data));
+        compare_anew();
     }
-    if (against.comparison.mismatch == told)
-        return;
-    if (!against.comparison.mismatch) {
-        output_noticef("the mismatch in M%u was in work that is now done again", own->p);
-        return;
+    const SightingRange here = theirs_at(own->iteration);
+    if (here.first < here.end) {
+        own_run_put(&against.own, *own);
+        comparison_add(&against.comparison, here, &against.own);
     }
-    g_autofree char *description = comparison_describe_mismatch(&against.comparison);
-    output_noticef("MISMATCH in M%u: %s. One of the two runs is wrong; this one goes on.", own->p,
-                   description);
+    tell_change(told);
 }
 
-bool against_end(const Checkpoint *state)
+bool against_end(Checkpoint *state)
 {
     if (!against.residues || against.residues->len == 0)
         return true;
-    g_autoptr(GArray) own = g_array_new(false, false, sizeof(Residue));
     if (state)
-        comparison_put_state(own, state);
-    for (unsigned i = 0; i < own->len; i++)
-        against_note(&g_array_index(own, Residue, i));
+        against_note((Residue[]){residue_of(state)});
+    const Sighting *told = against.comparison.mismatch;
+    if (state)
+        own_run_put_state(&against.own, state);
+    compare_anew();
+    tell_change(told);
     const Comparison *comparison = &against.comparison;
     output_noticef("against %s: %u agreed and %u differed", against.path, comparison->agreed,
                    comparison->differed);

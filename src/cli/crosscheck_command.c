@@ -1,47 +1,52 @@
 /* llcl crosscheck FILE... */
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "cli/show.h"
 #include "cli/signals.h"
 #include "peers/comparison.h"
+#include "peers/peer_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The other runs' residues for one test, by rising iteration. */
-typedef struct {
-    const Sighting *first, *end;
-} Group;
-
 /* Where the residues of the test that is being computed go. */
-static GArray *computed;
+static OwnRun *computed;
 
 static void collect(const Progress *progress)
 {
-    comparison_put(computed, progress->residue);
+    own_run_put(computed, progress->residue);
 }
 
-/* The work is kept like any test's, unless the folder is past what is wanted or is not llcl's own.
- */
+/* The work is kept like any test's, unless the folder is past what is wanted, is not llcl's own or
+ * is a cofactor's. */
 static bool can_use_folder(const TestOptions *options, uint32_t first_wanted)
 {
     g_autoptr(Checkpoint) last = folder_peek(options->dir, options->p, options->task.kind, false);
     g_autofree char *post = folder_read_post(options->dir, options->p);
-    return !post && !options->task.residue_type &&
-           (!last || (!last->imported && checkpoint_reach(last) < first_wanted));
+    return !post && !options->task.residue_type && is_prime(options->p) &&
+           (!last || (!last->imported && last->task.residue_type != 5 &&
+                      checkpoint_reach(last) < first_wanted));
 }
 
 /* Returns a status, which is not STATUS_DONE if a signal came. */
-static int compute(Settings *settings, Group group, GArray *own, GError **error)
+static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError **error)
 {
-    const Residue *any = &group.first->residue;
-    if (own->len && g_array_index(own, Residue, own->len - 1).imported)
-        g_array_set_size(own, 0);
+    const Residue *any = &theirs.first->residue;
+    GArray *known = own->residues;
+    if (known->len && g_array_index(known, Residue, known->len - 1).imported) {
+        own_run_clear(own);
+        *own = own_run_new();
+    }
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(Residue));
-    for (const Sighting *sighting = group.first; sighting < group.end; sighting++)
-        if (!comparison_find(own, sighting->residue.iteration))
-            g_array_append_vals(wanted, &sighting->residue, 1);
+    bool wants_type_2 = false;
+    for (const Sighting *other = theirs.first; other < theirs.end; other++) {
+        if (!sighting_is_possible(other) || own_run_find(own, other, &(Residue){0}))
+            continue;
+        g_array_append_vals(wanted, &other->residue, 1);
+        wants_type_2 |= other->residue.iteration == PRP_TYPE_2(any->p);
+    }
     if (wanted->len == 0)
         return STATUS_DONE;
 
@@ -50,7 +55,7 @@ static int compute(Settings *settings, Group group, GArray *own, GError **error)
         return STATUS_DEVICE;
     TestOptions options = settings->test;
     options.p = any->p;
-    options.task = (Task){.kind = any->kind, .residue_type = last == PRP_TYPE_2(any->p) ? 2 : 0};
+    options.task = (Task){.kind = any->kind, .residue_type = wants_type_2 ? 2 : 0};
     options.last_iteration = MIN(last, any->p);
     options.references = wanted;
     options.needs_all_references = true;
@@ -63,7 +68,7 @@ static int compute(Settings *settings, Group group, GArray *own, GError **error)
     signals_defer();
     g_auto(TestOutcome) outcome = test_run(&options);
     if (outcome.state)
-        comparison_put_state(own, outcome.state);
+        own_run_put_state(own, outcome.state);
     return finish_outcome(
         &outcome, signals_received() ? STATUS_SIGNAL + signals_received() : STATUS_DONE, error);
 }
@@ -125,39 +130,83 @@ static void show_comparison(const Residue *test, const Comparison *comparison)
 }
 
 /* The results files of the folder, and their real paths in `paths`. */
-static GArray *read_own_results(QueueNames names, GHashTable *paths)
+static Sightings read_own_results(QueueNames names, GHashTable *paths)
 {
-    GArray *results = g_array_new(false, false, sizeof(Sighting));
+    Sightings results = sightings_new();
     g_autoptr(GArray) owners = queue_list(names.dir);
     for (unsigned i = 0; i < owners->len; i++) {
         g_autofree char *name = queue_results_path(names, g_array_index(owners, int, i));
         char *path = realpath(name, NULL);
-        if (path && !g_hash_table_contains(paths, path)) {
+        if (path && !g_hash_table_contains(paths, path) && file_check_plain(path, NULL)) {
             g_hash_table_add(paths, path);
-            sightings_read(results, path, NULL, NULL);
+            peer_file_read(&results, path, &(Unread){0}, NULL);
         } else {
             free(path);
         }
     }
-    sightings_sort(results);
+    sightings_sort(&results);
     return results;
 }
 
-/* A results file may be shared with another program; llcl's lines in it are no second opinion. */
-static bool read_theirs(GArray *theirs, const char *name, GHashTable *own_paths, GError **error)
+static void show_lines(const char *type, const char *path, Unread lines, const char *trouble)
 {
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Sighting));
-    if (!sightings_read(found, name, output_notice, error))
+    if (lines.count == 0)
+        return;
+    g_autofree char *name = g_utf8_make_valid(path, -1);
+    output_line(json_pack("{ss ss sI sI}", "type", type, "file", name, "lines",
+                          (json_int_t)lines.count, "first-line", (json_int_t)lines.first_line),
+                "%s: %u line%s not compared, from line %u on: %s", path, lines.count,
+                lines.count == 1 ? "" : "s", lines.first_line, trouble);
+}
+
+/* A results file may be shared with another program; llcl's lines in it are no second opinion. */
+static bool read_theirs(Sightings *theirs, const char *name, GHashTable *own_paths, GError **error)
+{
+    GArray *all = theirs->all;
+    const unsigned before = all->len;
+    Unread unread;
+    if (!peer_file_read(theirs, name, &unread, error))
         return false;
     g_autofree char *path = realpath(name, NULL);
     const bool is_own = path && g_hash_table_contains(own_paths, path);
-    const unsigned before = theirs->len;
-    for (unsigned i = 0; i < found->len; i++)
-        if (!is_own || !g_array_index(found, Sighting, i).is_llcl)
-            g_array_append_vals(theirs, &g_array_index(found, Sighting, i), 1);
-    if (theirs->len == before)
+    unsigned kept = before;
+    for (unsigned i = before; i < all->len; i++)
+        if (!is_own || !g_array_index(all, Sighting, i).is_llcl)
+            g_array_index(all, Sighting, kept++) = g_array_index(all, Sighting, i);
+    g_array_set_size(all, kept);
+    show_lines("unread", name, unread, "llcl could not read what seems to be a residue there");
+    if (kept == before)
         output_noticef("%s has no residues of another run, in any form that llcl knows", name);
     return true;
+}
+
+/* Guesses are in the order of their files. */
+static void show_unsettled(const GPtrArray *guesses, bool has_computed)
+{
+    Unread lines = {0};
+    for (unsigned i = 0; i < guesses->len; i++) {
+        const Guess *guess = guesses->pdata[i];
+        if (guess->reading < 0) {
+            lines.first_line = lines.count ? lines.first_line : guess->first_line;
+            lines.count += guess->lines;
+        }
+        if (i + 1 < guesses->len && ((Guess *)guesses->pdata[i + 1])->path == guess->path)
+            continue;
+        g_autofree char *trouble = g_strconcat(
+            "the test, iteration or residue type is not stated, and no reading agrees with llcl",
+            has_computed ? "; that run may be wrong" : "; --compute works out what llcl lacks",
+            NULL);
+        show_lines("unsettled", guess->path, lines, trouble);
+        lines = (Unread){0};
+    }
+}
+
+static bool has_certain(SightingRange range)
+{
+    for (const Sighting *sighting = range.first; sighting < range.end; sighting++)
+        if (sighting_is_certain(sighting))
+            return true;
+    return false;
 }
 
 int crosscheck_command(Settings *settings, char **operands, GError **error)
@@ -165,34 +214,33 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
     if (!*operands)
         return fail(error, LLCL_ERROR_USAGE, "give another program's results, logs or checkpoints");
     g_autoptr(GHashTable) own_paths = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    g_autoptr(GArray) results = read_own_results(settings_queue_names(settings), own_paths);
-    g_autoptr(GArray) theirs = g_array_new(false, false, sizeof(Sighting));
+    g_auto(Sightings) results = read_own_results(settings_queue_names(settings), own_paths);
+    g_auto(Sightings) theirs = sightings_new();
     for (; *operands; operands++)
-        if (!read_theirs(theirs, *operands, own_paths, error))
+        if (!read_theirs(&theirs, *operands, own_paths, error))
             return STATUS_USAGE;
-    sightings_sort(theirs);
+    sightings_sort(&theirs);
 
     bool has_compared = false, has_mismatch = false;
-    for (unsigned start = 0; start < theirs->len;) {
-        const Sighting *all = (const Sighting *)theirs->data;
-        const Residue *test = &all[start].residue;
-        const Group group = {all + start, all + sightings_of(theirs, test->p, test->kind).end};
-        g_autoptr(GArray) own =
-            comparison_own_residues(settings->test.dir, test->p, test->kind, results);
-        const int status = settings->compute ? compute(settings, group, own, error) : STATUS_DONE;
+    const Sighting *all = (const Sighting *)theirs.all->data;
+    for (SightingRange range = {all, all}; range.end < all + theirs.all->len;) {
+        const Residue *test = &range.end->residue;
+        range = sightings_of(&theirs, test->p, test->kind);
+        g_auto(OwnRun) own = own_run_read(settings->test.dir, test->p, test->kind, &results);
+        const int status = settings->compute ? compute(settings, range, &own, error) : STATUS_DONE;
         if (status != STATUS_DONE || *error)
             return status;
         Comparison comparison = comparison_new();
-        for (const Sighting *sighting = group.first; sighting < group.end; sighting++)
-            comparison_add(&comparison, sighting,
-                           comparison_find(own, sighting->residue.iteration));
-        if (own->len && !comparison.agreed && !comparison.mismatch)
-            comparison.imported = g_array_index(own, Residue, own->len - 1).imported;
-        show_comparison(test, &comparison);
+        comparison_add(&comparison, range, &own);
+        if (own.residues->len && !comparison.agreed && !comparison.mismatch)
+            comparison.imported =
+                g_array_index(own.residues, Residue, own.residues->len - 1).imported;
+        if (has_certain(range))
+            show_comparison(test, &comparison);
         has_compared |= comparison.agreed > 0;
         has_mismatch |= comparison.mismatch != NULL;
-        start = (unsigned)(group.end - all);
     }
+    show_unsettled(theirs.guesses, settings->compute);
     if (!has_compared && !has_mismatch)
         return fail(error, LLCL_ERROR_USAGE, "nothing could be compared");
     return has_mismatch ? STATUS_MISMATCH : STATUS_DONE;

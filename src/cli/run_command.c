@@ -1,4 +1,5 @@
 /* llcl run: the daemon, and the process that it starts for each job. */
+#include "cli/against.h"
 #include "cli/commands.h"
 #include "cli/config_file.h"
 #include "cli/hardware.h"
@@ -108,6 +109,8 @@ int run_command(Settings *settings, char **operands, GError **error)
             error, LLCL_ERROR_USAGE,
             "`llcl run` takes no \"%s\"; `llcl add` queues work, and --worktodo names the file",
             *operands);
+    if (settings->against && !against_read(settings->against, error))
+        return STATUS_USAGE;
     signals_defer();
     g_autoptr(GPtrArray) devices = hardware_choose_all(settings, error);
     if (!devices)

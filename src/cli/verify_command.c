@@ -37,13 +37,16 @@ static void show_proved(const Proof *proof, Checkpoint *final, bool is_prime)
 {
     prp_result_residue(final->residue, final, NULL);
     g_autofree char *number = task_name_number(proof->p, proof->factors);
+    g_autofree char *which =
+        proof->factors ? g_strdup_printf(" That number is %s.", number) : g_strdup("");
     g_autofree char *res64 = g_strdup_printf("%016" PRIx64, mersenne_res64(final->residue));
     output_line(json_pack("{ss sb ss sI si sb ss ss*}", "type", "verify", "valid", true, "number",
                           number, "exponent", (json_int_t)proof->p, "power", proof->power,
                           "probable-prime", is_prime, "res64", res64, "known-factors",
                           proof->factors),
-                "The proof is valid: %s is %s, with the residue 0x%s.", number,
-                is_prime ? "a probable prime" : "not prime", res64);
+                "The proof is valid: M%u%s is %s, with the residue 0x%s.%s", proof->p,
+                proof->factors ? " without its known factors" : "",
+                is_prime ? "a probable prime" : "not prime", res64, which);
 }
 
 int verify_command(Settings *settings, char **operands, GError **error)

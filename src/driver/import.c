@@ -21,6 +21,8 @@ bool import_resolve_product(Checkpoint *state, uint32_t block, Calculator *calcu
 
 static bool check(Checkpoint *state, GError **error)
 {
+    if (!is_prime(state->p))
+        return fail(error, LLCL_ERROR_USAGE, "its exponent %u is not prime", state->p);
     if (state->iteration == checkpoint_total(state))
         return fail(error, LLCL_ERROR_USAGE,
                     "that test is finished, so there is nothing to go on with");

@@ -1,8 +1,5 @@
 #include "peers/comparison.h"
 
-#include "driver/prp.h"
-#include "store/folder.h"
-
 #include <inttypes.h>
 
 Comparison comparison_new(void)
@@ -10,19 +7,34 @@ Comparison comparison_new(void)
     return (Comparison){.own_shift = -1, .their_shift = -1};
 }
 
-void comparison_add(Comparison *comparison, const Sighting *theirs, const Residue *own)
+/* Three times a third of x is x plus 0, 1 or 2 times M. */
+static bool agrees(const Sighting *theirs, const Residue *own)
+{
+    if (!theirs->is_third)
+        return theirs->residue.res64 == own->res64;
+    const uint64_t modulus = own->p < 64 ? (1ULL << own->p) - 1 : UINT64_MAX;
+    const uint64_t added = 3 * theirs->residue.res64 - own->res64;
+    return added == 0 || added == modulus || added == 2 * modulus;
+}
+
+static bool is_imported(const Residue *own)
+{
+    return own->imported && own->iteration <= own->imported;
+}
+
+static void add_one(Comparison *comparison, const Sighting *theirs, const Residue *own)
 {
     const Residue *other = &theirs->residue;
+    if (own) {
+        comparison->imported = MAX(comparison->imported, MAX(own->imported, other->imported));
+        comparison->own_shift = own->first_shift;
+    }
     if (other->first_shift >= 0 &&
         (comparison->their_shift < 0 || comparison->their_shift == comparison->own_shift))
         comparison->their_shift = other->first_shift;
-    if (!own)
+    if (!own || is_imported(own))
         return;
-    comparison->imported = MAX(comparison->imported, MAX(own->imported, other->imported));
-    comparison->own_shift = own->first_shift;
-    if (own->imported && own->iteration <= own->imported)
-        return;
-    if (other->res64 == own->res64) {
+    if (agrees(theirs, own)) {
         comparison->agreed++;
         if (!comparison->mismatch)
             comparison->last_agreed = other->iteration;
@@ -31,6 +43,18 @@ void comparison_add(Comparison *comparison, const Sighting *theirs, const Residu
         comparison->mismatch = theirs;
         comparison->own_res64 = own->res64;
     }
+}
+
+void comparison_add(Comparison *comparison, SightingRange theirs, const OwnRun *own)
+{
+    Residue residue;
+    for (const Sighting *other = theirs.first; other < theirs.end; other++)
+        if (other->guess && other->guess->reading < 0 && own_run_find(own, other, &residue) &&
+            agrees(other, &residue))
+            other->guess->reading = other->reading;
+    for (const Sighting *other = theirs.first; other < theirs.end; other++)
+        if (sighting_is_certain(other))
+            add_one(comparison, other, own_run_find(own, other, &residue) ? &residue : NULL);
 }
 
 char *comparison_describe_mismatch(const Comparison *comparison)
@@ -43,8 +67,13 @@ char *comparison_describe_mismatch(const Comparison *comparison)
                     theirs->path);
     if (theirs->line)
         g_string_append_printf(text, ":%u", theirs->line);
-    g_string_append_printf(text, " has 0x%016" PRIx64 " and llcl 0x%016" PRIx64 "; ",
-                           residue->res64, comparison->own_res64);
+    g_autofree char *number = task_name_number(residue->p, theirs->factors);
+    if (residue->iteration == PRP_VERDICT(residue->p))
+        g_string_append_printf(text, " calls %s a probable prime and llcl does not; ", number);
+    else
+        g_string_append_printf(text, " has 0x%016" PRIx64 "%s and llcl 0x%016" PRIx64 "; ",
+                               residue->res64, theirs->is_third ? " for a third of it" : "",
+                               comparison->own_res64);
     if (comparison->last_agreed)
         g_string_append_printf(text, "the last agreement before it is at iteration %u",
                                MIN(comparison->last_agreed, residue->p));
@@ -53,54 +82,4 @@ char *comparison_describe_mismatch(const Comparison *comparison)
     if (comparison->agrees_again)
         g_string_append(text, "; other residues from there on agree");
     return g_string_free(text, false);
-}
-
-const Residue *comparison_find(const GArray *own, uint32_t iteration)
-{
-    const Residue *residue = residues_from(own, iteration);
-    return residue && residue->iteration == iteration ? residue : NULL;
-}
-
-void comparison_put(GArray *own, Residue residue)
-{
-    const Residue *next = residues_from(own, residue.iteration);
-    const unsigned index = next ? (unsigned)(next - (Residue *)own->data) : own->len;
-    if (next && next->iteration == residue.iteration)
-        g_array_index(own, Residue, index) = residue;
-    else
-        g_array_insert_val(own, index, residue);
-}
-
-void comparison_put_state(GArray *own, const Checkpoint *state)
-{
-    Residue residue = residue_of(state);
-    comparison_put(own, residue);
-    Sighting result = {0};
-    if (state->task.kind != TEST_PRP || !state->result)
-        return;
-    if (sighting_from_json(&result, state->result))
-        comparison_put(own, result.residue);
-    g_autoptr(Checkpoint) usual = checkpoint_copy(state);
-    usual->task.residue_type = 0;
-    prp_result_residue(usual->residue, usual, NULL);
-    residue.iteration = PRP_TYPE_1(state->p);
-    residue.res64 = mersenne_res64(usual->residue);
-    comparison_put(own, residue);
-}
-
-GArray *comparison_own_residues(const char *dir, uint32_t p, TestKind kind, const GArray *results)
-{
-    g_autoptr(Checkpoint) last = folder_peek(dir, p, kind, true);
-    GArray *own = history_read(dir, p, kind);
-    if (last)
-        comparison_put_state(own, last);
-    /* The newest result counts, unless the folder has one. */
-    const SightingRange range = sightings_of(results, p, kind);
-    for (unsigned i = range.end; i-- > range.first;) {
-        const Sighting *result = &g_array_index(results, Sighting, i);
-        if (result->is_llcl && result->is_result &&
-            !comparison_find(own, result->residue.iteration))
-            comparison_put(own, result->residue);
-    }
-    return own;
 }

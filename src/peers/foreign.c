@@ -52,9 +52,8 @@ typedef struct {
 
 static bool accept(Foreign *foreign, Saved saved, GError **error)
 {
-    if (saved.p < 3 || saved.p > MAX_EXPONENT || !is_prime((uint32_t)saved.p))
-        return fail(error, LLCL_ERROR_USAGE, "its exponent is not a prime from 3 to %u",
-                    MAX_EXPONENT);
+    if (saved.p < 3 || saved.p > MAX_EXPONENT)
+        return fail(error, LLCL_ERROR_USAGE, "its exponent is not from 3 to %u", MAX_EXPONENT);
     const uint32_t p = (uint32_t)saved.p;
     Checkpoint *state = foreign->state = checkpoint_new(
         &(Checkpoint){.p = p,

@@ -1,35 +1,73 @@
-/* The residues in any program's results, logs or checkpoint. */
+/* The residues that other runs have given, and where. */
 #pragma once
 
-#include "base/text.h"
 #include "store/history.h"
 
 /* PRP results of types 3 and 4 are the residues at p and p - 1. Types 1 (and 5) and 2 are none of
- * the sequence, and stand at these iterations past its end. */
+ * the sequence, and stand at these iterations past its end. So does a cofactor's bare verdict,
+ * whose res64 is 1 for a probable prime. */
 #define PRP_TYPE_1(p) ((p) + 1)
 #define PRP_TYPE_2(p) ((p) + 2)
+#define PRP_VERDICT(p) ((p) + 3)
+
+/* Lines of one run that do not say all that is needed, and so have several possible readings. One
+ * residue that agrees settles the reading. Until then, none that differs is a mismatch. */
+typedef struct {
+    int reading; /* -1 until it is settled. */
+    const char *path;
+    unsigned first_line, lines;
+} Guess;
 
 typedef struct {
     Residue residue;
-    const char *path; /* The caller's. */
-    unsigned line;    /* 0 in a checkpoint. */
-    bool is_result;   /* As opposed to an interim residue. */
+    const char *path;    /* The caller's. */
+    unsigned line;       /* 0 in a checkpoint. */
+    bool is_result;      /* As opposed to an interim residue. */
+    bool is_prime;       /* So the result says, of M less any factors. */
+    const char *factors; /* As in a Task. */
     bool is_llcl;
+    bool is_reload; /* From a save that the run read, so it corrects no earlier line. */
+    bool is_third;  /* The res64 is that of a third of the residue, modulo M. */
+    Guess *guess;   /* NULL if the line says all. */
+    int reading;
 } Sighting;
 
-/* Adds the file's Sightings. A line that looks like a result but cannot be read gets a notice. */
-bool sightings_read(GArray *sightings, const char *path, NoticeFunction notice, GError **error);
+typedef struct {
+    GArray *all;        /* Of Sighting. */
+    GPtrArray *guesses; /* Owns those that they point to. */
+} Sightings;
 
-/* Reads one JSON result. */
-bool sighting_from_json(Sighting *sighting, const char *line);
+Sightings sightings_new(void);
+void sightings_clear(Sightings *sightings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sightings, sightings_clear)
+
+Guess *sightings_add_guess(Sightings *sightings, const char *path, unsigned line);
+
+/* What a line states, in llcl's count of iterations. */
+typedef struct {
+    TestKind kind;
+    uint64_t p, iteration; /* The second is not used in a result. */
+    uint64_t res64;
+    bool has_res64;
+    int64_t shift; /* At that iteration, or -1. */
+    int64_t type;  /* Of a PRP result. */
+} Statement;
+
+/* Fills in the residue of a Sighting that has the rest. Returns false if llcl has nothing like it.
+ */
+bool sighting_place(Sighting *sighting, Statement statement);
+
+/* Whether it is no guess, or the reading that was settled on; and whether it may still be that. */
+bool sighting_is_certain(const Sighting *sighting);
+bool sighting_is_possible(const Sighting *sighting);
 
 /* Sorts by exponent, kind and iteration. Where a log has an iteration twice, as after going back,
  * only the later line stays. */
-void sightings_sort(GArray *sightings);
+void sightings_sort(Sightings *sightings);
 
 typedef struct {
-    unsigned first, end;
+    const Sighting *first, *end;
 } SightingRange;
 
-/* The indexes of one test's, once they are sorted. */
-SightingRange sightings_of(const GArray *sightings, uint32_t p, TestKind kind);
+/* One test's, once they are sorted. */
+SightingRange sightings_of(const Sightings *sightings, uint32_t p, TestKind kind);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "cli/config_file.h"
 #include "peers/foreign.h"
-#include "peers/sightings.h"
+#include "peers/peer_file.h"
 #include "store/proof_file.h"
 #include "store/work_file.h"
 #include "support.h"
@@ -136,15 +136,15 @@ static bool read_work(GByteArray *file)
 
 static bool read_sightings(GByteArray *file)
 {
-    g_autoptr(GArray) sightings = g_array_new(false, false, sizeof(Sighting));
-    sightings_read(sightings, path_of(file), NULL, NULL);
-    sightings_sort(sightings);
-    for (unsigned i = 0; i < sightings->len; i++) {
-        const Residue *residue = &g_array_index(sightings, Sighting, i).residue;
-        g_assert_true(residue->iteration <= PRP_TYPE_2(residue->p) &&
+    g_auto(Sightings) sightings = sightings_new();
+    peer_file_read(&sightings, path_of(file), &(Unread){0}, NULL);
+    sightings_sort(&sightings);
+    for (unsigned i = 0; i < sightings.all->len; i++) {
+        const Residue *residue = &g_array_index(sightings.all, Sighting, i).residue;
+        g_assert_true(residue->iteration <= PRP_VERDICT(residue->p) &&
                       residue->first_shift < residue->p);
     }
-    return sightings->len;
+    return sightings.all->len;
 }
 
 static bool read_settings(GByteArray *file)

@@ -1,0 +1,52 @@
+#include "peers/json_line.h"
+
+#include "store/result.h"
+
+#include <string.h>
+
+/* Some programs put their numbers in quotes. Returns -1 for none. */
+static int64_t count_of(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    gint64 count = json_is_integer(value) ? json_integer_value(value) : -1;
+    if (json_is_string(value))
+        g_ascii_string_to_signed(json_string_value(value), 10, 0, INT64_MAX, &count, NULL);
+    return MAX(count, -1);
+}
+
+static bool has_text(const json_t *object, const char *key, const char *text)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+    return value && g_ascii_strcasecmp(value, text) == 0;
+}
+
+bool json_line_read(Sighting *sighting, const char *line, bool *is_unsure)
+{
+    json_auto_t *object = json_loads(line, JSON_DISABLE_EOF_CHECK, NULL);
+    const bool is_output = json_object_get(object, "type"),
+               is_ll = has_text(object, "worktype", "LL");
+    if (!is_ll && !has_text(object, "worktype", is_output ? "PRP" : "PRP-3"))
+        return false;
+    const char *res64 = json_string_value(json_object_get(object, "res64"));
+    guint64 value = 0;
+    if (res64 && (strlen(res64) != 16 ||
+                  !g_ascii_string_to_unsigned(res64, 16, 0, UINT64_MAX, &value, NULL)))
+        return false;
+    const int64_t iteration = count_of(object, "iteration"),
+                  type = count_of(object, "residue-type");
+    const int64_t shift = MAX(count_of(object, "shift-count"), count_of(object, "offset"));
+    g_autofree char *factors = result_known_factors(object);
+    sighting->is_result = iteration < 0;
+    sighting->is_prime = has_text(object, "status", "P");
+    sighting->factors = g_intern_string(factors);
+    sighting->is_llcl = is_output || has_text(json_object_get(object, "program"), "name", "llcl");
+    sighting->residue.imported =
+        (uint32_t)CLAMP(count_of(object, "imported-iteration"), 0, UINT32_MAX);
+    *is_unsure = !is_ll && sighting->is_result && res64 && type < 0;
+    return sighting_place(sighting, (Statement){is_ll ? TEST_LL : TEST_PRP,
+                                                (uint64_t)count_of(object, "exponent"),
+                                                (uint64_t)iteration, value, res64, shift,
+                                                type >= 0 ? type
+                                                : factors ? 5
+                                                          : 1});
+}

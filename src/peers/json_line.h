@@ -1,0 +1,8 @@
+/* PrimeNet's JSON results, from any program, and the objects of llcl's --json. */
+#pragma once
+
+#include "peers/sightings.h"
+
+/* Returns false unless it has a residue or a verdict of LL or of PRP with base 3. Sets *is_unsure
+ * for a PRP residue of no stated type, which is taken for type 1. */
+bool json_line_read(Sighting *sighting, const char *line, bool *is_unsure);

@@ -1,0 +1,27 @@
+/* What llcl itself has of one test, to compare with other runs. */
+#pragma once
+
+#include "peers/sightings.h"
+
+typedef struct {
+    GArray *residues;      /* By rising iteration. */
+    Checkpoint *final;     /* Of a PRP test, or NULL. */
+    SightingRange results; /* Those of the folder's results files, by any program. */
+} OwnRun;
+
+OwnRun own_run_new(void);
+
+/* From the test's log, its last checkpoint and those of the sorted `results` that are llcl's. */
+OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings *results);
+
+void own_run_clear(OwnRun *own);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OwnRun, own_run_clear)
+
+/* Adds a residue, in place of one at its iteration. */
+void own_run_put(OwnRun *own, Residue residue);
+
+/* Adds what a state has to compare, with its result if it has one. */
+void own_run_put_state(OwnRun *own, Checkpoint *state);
+
+/* Sets *residue to llcl's for the place of a Sighting, or returns false. */
+bool own_run_find(const OwnRun *own, const Sighting *theirs, Residue *residue);
