@@ -15,10 +15,11 @@ test_env = {
 }
 
 shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
+shared_library('odd_files', 'faults/odd_files.c', dependencies: dependency('dl'))
 shared_library('mock_icd', 'faults/mock_icd.c', dependencies: dependency('glib-2.0', include_type: 'system'))
 
 sources_under_test = {'fuzz': settings_sources, 'against': files('../src/cli/against.c')}
-foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz', 'against']
+foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz', 'against', 'line_forms', 'recovery']
   program = executable(
     name + '_test',
     'unit' / name + '_test.c',
@@ -37,7 +38,7 @@ endforeach
 
 # Under sanitizers these cannot run, or would take minutes to add nothing.
 plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install']
-foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'peers', 'setup']
+foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'folders', 'inputs', 'peers', 'setup']
   test(
     name,
     find_program('cli' / name + '.sh'),

@@ -87,6 +87,11 @@ GBytes *shared_file_read(const char *path, size_t max_bytes, GError **error)
     return on_disk ? finish_torn_change(on_disk, path, max_bytes) : NULL;
 }
 
+static bool fail_busy(const char *path, GError **error)
+{
+    return fail(error, LLCL_ERROR_BUSY, "another program is writing %s", path);
+}
+
 bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GError **error)
 {
     *shared = (SharedFile){path, shared_file_writers(path), .file = -1};
@@ -102,7 +107,7 @@ bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GE
         shared->writers = WRITERS_UNKNOWN;
     if ((shared->writers == WRITERS_UNKNOWN && shared_file_is_fresh(path)) ||
         (shared->writers == WRITERS_SOME && !shared->is_writable))
-        return fail(error, LLCL_ERROR_BUSY, "another program is writing %s", path);
+        return fail_busy(path, error);
     shared->on_disk = shared->file < 0 ? g_bytes_new_static("", 0)
                                        : file_read_from(shared->file, path, max_bytes, error);
     if (shared->on_disk)
@@ -150,6 +155,15 @@ static bool write_journal(const SharedFile *shared, GBytes *contents, const char
     return false;
 }
 
+/* Without a lease, an editor may have saved over the file while the journal was written. */
+static bool is_as_read(const SharedFile *shared)
+{
+    const size_t size = g_bytes_get_size(shared->on_disk);
+    g_autofree char *now = g_malloc(size);
+    return pread(shared->file, now, size, 0) == (ssize_t)size &&
+           memcmp(now, g_bytes_get_data(shared->on_disk, NULL), size) == 0;
+}
+
 bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GError **error)
 {
     const size_t whole = g_bytes_get_size(contents);
@@ -161,6 +175,11 @@ bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GErro
     g_autofree char *journal = journal_path(shared->path);
     if (!write_journal(shared, contents, journal, error))
         return false;
+    if (!is_as_read(shared)) {
+        if (g_bytes_equal(shared->contents, shared->on_disk))
+            unlink(journal);
+        return fail_busy(shared->path, error);
+    }
     if (lseek(shared->file, 0, SEEK_SET) != 0 ||
         !file_write_all(shared->file, g_bytes_get_data(contents, NULL), whole) ||
         !file_sync(shared->file))

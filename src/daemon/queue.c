@@ -139,8 +139,7 @@ static void read_if_changed(Queue *queue, GError **failure)
     queue->is_settling = (has_writer || (is_open && shared_file_is_fresh(queue->path))) &&
                          hold_back_open_line(queue->list);
     if (queue->is_settling && has_writer)
-        fail(first(failure), LLCL_ERROR_BUSY, "another program is writing the last line of %s",
-             queue->path);
+        work_file_fail_unfinished(queue->path, first(failure));
     if (queue->list)
         tell_bad_lines(queue);
 }

@@ -91,8 +91,9 @@ const LineForm line_forms[] = {
 
 const size_t n_line_forms = G_N_ELEMENTS(line_forms);
 
-const char residue_like_pattern[] = "\\b(?:0x|res64\\W+|residue )[0-9a-f]{8,20}\\b|"
-                                    "\\b(?=\\d*[a-f])[0-9a-f]{14,18}\\b|^M\\( |"
-                                    "\"worktype\": *\"(?:LL|PRP)|/known_factors is";
+const char residue_like_pattern[] =
+    "\\b(?:0x|res64\\W+|residue )[0-9a-f]{8,20}\\b|"
+    "\\b(?=\\d*[a-f])[0-9a-f]{14,18}\\b|^M\\( |"
+    "^(?!.*\"type\").*\"worktype\": *\"(?:LL|PRP)|/known_factors is";
 
 const char hash_pattern[] = "^[^{]*(?:\\bhash\\d* |\\bproof\\b|unique id)";

@@ -80,12 +80,17 @@ const Job *work_list_find(const WorkList *list, const Job *job)
     return found;
 }
 
+bool work_file_fail_unfinished(const char *path, GError **error)
+{
+    return fail(error, LLCL_ERROR_BUSY, "another program is writing the last line of %s", path);
+}
+
 /* Needs the lock. `lines` has one to each line feed. */
 static bool append(const char *path, const Text *text, const GString *lines, GError **error)
 {
     const bool is_open = text_is_open(text);
     if (is_open && shared_file_writers(path) == WRITERS_SOME)
-        return fail(error, LLCL_ERROR_BUSY, "another program is writing the last line of %s", path);
+        return work_file_fail_unfinished(path, error);
     g_autoptr(GString) added = g_string_new(is_open ? "\n" : "");
     g_auto(GStrv) parts = g_strsplit(g_string_append(added, lines->str)->str, "\n", 0);
     g_autofree char *joined = g_strjoinv(text->newline, parts);
@@ -212,13 +217,16 @@ static GString *whole_lines(const Text *text, Writers writers, GHashTable *numbe
     return lines;
 }
 
-/* An additions file that cannot be deleted yet is looked at often, and seldom holds anything. */
-static bool has_nothing_to_merge(const char *path)
+/* An additions file that cannot be deleted yet is looked at often, and seldom holds anything. Fails
+ * if all that it holds is the start of a line. */
+static bool look_at_additions(const char *path, bool *is_empty, GError **error)
 {
     const Writers writers = shared_file_writers(path);
     g_autoptr(Text) text = writers == WRITERS_NONE ? NULL : read_text(path, NULL);
     g_autoptr(GString) lines = text ? whole_lines(text, writers, NULL) : NULL;
-    return lines && lines->len == 0;
+    *is_empty = lines && lines->len == 0;
+    return !*is_empty || writers != WRITERS_SOME || !text_is_open(text) ||
+           work_file_fail_unfinished(path, error);
 }
 
 /* A crash before the additions are taken out leaves them in both files. */
@@ -232,7 +240,10 @@ static bool ends_with(const Text *text, const GString *lines)
 /* The locks are taken in AutoPrimeNet's order. */
 bool work_file_merge(const char *path, const char *additions_path, GError **error)
 {
-    if (has_nothing_to_merge(additions_path))
+    bool is_empty;
+    if (!look_at_additions(additions_path, &is_empty, error))
+        return false;
+    if (is_empty)
         return true;
     g_autoptr(Lock) lock = lock_try(path, error);
     g_autoptr(Text) text = lock ? read_text(path, error) : NULL;

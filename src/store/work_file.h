@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkList, work_list_free)
  */
 const Job *work_list_find(const WorkList *list, const Job *job);
 
+/* For a file whose writer has yet to end its last line. */
+bool work_file_fail_unfinished(const char *path, GError **error);
+
 /* `lines` ends with NULL. */
 bool work_file_append(const char *path, char *const *lines, GError **error);
 

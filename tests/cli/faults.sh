@@ -55,14 +55,28 @@ test_a_lost_device_gets_a_new_process() {
     expect 0 faulty "lose 5000 1" "${fused[@]}"
     has err 'starting again as a new process'
     has err 'resuming M9973 from iteration [45]000'
-    same "$(results res64)" $right
+    same "$(results res64) $(results '"error-code"')" "$right 00010000"
 }
 
 test_a_hung_device_meets_the_watchdog() {
     expect 0 "${fused[@]}" --iters 1
     expect 0 faulty "hang 5000 1" "${fused[@]}" --watchdog 3s
     has err 'has not answered.*new process'
-    same "$(results res64)" $right
+    same "$(results res64) $(results '"error-code"')" "$right 00010000"
+}
+
+test_a_plan_that_does_not_start_is_no_error_of_the_test() {
+    FAULT_REPEAT=-DWORDS=1024u expect 0 faulty "skip 0 1" "${fused[@]}"
+    has err 'with another plan'
+    same "$(results res64) $(results '"error-code"')" "$right 00000000"
+}
+
+test_a_device_lost_on_the_proof_costs_no_proof() {
+    local test=(llcl 9973 --prp --proof-power 4 --no-validate)
+    expect 0 "${test[@]}" --iters 9972
+    expect 0 faulty "lose 300 1" "${test[@]}" --engine fused
+    has err 'the proof failed.*new process'
+    same "$(results proof.power) $(results '"error-code"')" "4 00000000"
 }
 
 test_one_thread_or_many() {

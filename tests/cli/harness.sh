@@ -43,6 +43,7 @@ stop() {
 
 # The values of a key in results.txt, on one line.
 results() { jq -r ".$1" results.txt | paste -sd ' '; }
+has_results() { wc -l results.txt | grep -q "^$1 "; }
 
 # faulty "KIND SQUARING SEED" COMMAND...: see tests/faults/faulty_opencl.c.
 faulty() { FAULT=$1 FAULT_LOG=fault LD_PRELOAD=$LLCL_BUILD/tests/libfaulty_opencl.so "${@:2}"; }

@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
-# A short form of the kill campaign.
+# Short forms of the kill and flip campaigns.
 # shellcheck source=tests/cli/harness.sh
 . "$(dirname "$0")/harness.sh"
 
 test_kill_campaign() {
     "$source_root/scripts/kill-campaign" llcl 20
+}
+
+test_flip_campaign() {
+    "$source_root/scripts/flip-campaign" llcl 40 >out
+    has out 'went back'
 }
 
 run_tests

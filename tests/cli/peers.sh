@@ -13,6 +13,101 @@ test_other_logs_and_results() {
     same "$(jq -r .agreed out | xargs)" "3 2"
 }
 
+verdicts() { jq -r '"\(.exponent // .type) \(.verdict // .lines) \(.agreed // "")"' out | xargs -d '\n'; }
+
+test_prime95s_own_files() {
+    expect 0 llcl crosscheck --compute --json "$data"/prime95/*/{results.txt,screen.log,results.json.txt,*.002}
+    same "$(verdicts)" "20011 match 12 20021 match 12 20023 match 28 28759 match 14"
+    # The residues are now in llcl's logs.
+    for change in prp:A92E ll20023:3CEA cofP:8BB0 prpx2:710A; do
+        sed "s/ ${change#*:}/ 0000/" "$data/prime95/${change%:*}/results.txt" >changed
+        expect 1 llcl crosscheck changed
+    done
+    echo 'M20011/1681724441 is a probable prime! Wh8: 00000000,00000000' >claim
+    expect 2 llcl crosscheck claim
+    has out 'claim: 1 line not compared'
+    expect 0 llcl verify "$data/prime95/prpx2/p0020021.proof"
+    has out 'M20021 is not prime, with the residue 0x710af8559614bc30'
+    expect 0 llcl verify "$data/prime95/cofP/p0028759.proof"
+    has out 'a probable prime.*M28759/226160777'
+}
+
+test_prime95s_own_saves_and_proof() {
+    for save in "$data"/prime95/{prp,ll20023}/*.002; do expect 0 llcl import "$save"; done
+    expect 0 llcl 20011 --prp
+    expect 0 llcl 20023
+    same "$(results res64) $(results '"shift-count"')" "38B5B2B1245EA572 E8301114C5150190 18024 1099"
+    expect 0 llcl 20011 --prp --fresh --proof-power 5
+    cmp proof/20011-5.proof "$data/prime95/prp/p0020011.proof"
+}
+
+test_mlucass_own_files() {
+    local stat=$data/mlucas/ll-end/p150001.stat
+    expect 0 llcl import "$data/mlucas/ll-mid/p150001"
+    expect 0 llcl 150001 --iters 30000 --engine gmp
+    has out 0x4f95f6f9e423c6b6
+    expect 0 llcl import --fresh "$data/mlucas/ll-end/p150001"
+    expect 0 llcl 150001 --engine gmp
+    same "$(results res64) $(results '"shift-count"')" "8F60DB157C9AC626 7786"
+    expect 0 llcl crosscheck "$stat" "$data/mlucas/ll-end/results.txt" --json
+    same "$(verdicts)" "150001 consistent 3"
+
+    # A reload that repeats the right residue hides no wrong one.
+    printf '%010d %s 0000000001 0000000000\n' 10000 6ddf05c01212fede >llcl-150001/ll-residues.txt
+    sed '/Iter# = 10000 /s/6DDF/6DDE/' "$stat" >changed
+    expect 1 llcl crosscheck changed
+}
+
+test_prplls_own_files() {
+    head -n 9 "$data/prpll/gpuowl-0.log" >log
+    expect 0 llcl crosscheck --compute log --engine gmp
+    has out 'M1257787 PRP: match: 1 residue, up to iteration 400'
+    for save in "$data"/prpll/1257787-*; do expect 0 llcl import --fresh "$save" --engine gmp; done
+    expect 0 llcl 1257787 --iters 3501 --engine gmp
+    has out 0xe1f31eb6328b1168
+    expect 0 llcl 1257787 --iters 10000 --prp --engine gmp
+    has out 0xb1a86f336b9ccf2f
+}
+
+test_a_guess_is_no_mismatch() {
+    line() { echo "20250101 00:00:02 10007 $1 $2   25"; }
+    line 2000 0123456789abcdef >log
+    expect 2 llcl crosscheck --compute log
+    has out 'log: 1 line not compared.* no reading agrees'
+    { line 2000 98be371f76f901f4 && line 2000 37100966cf04ebb7 && echo 'step 7: 0x0123456789abcdef'; } >log
+    expect 0 llcl crosscheck log --json
+    same "$(verdicts)" "unread 1  10007 match 1 10007 match 1"
+    # Once one line has settled which test it is, the others count.
+    { line 1000 0123456789abcdef && line 2000 98be371f76f901f4; } >log
+    expect 1 llcl crosscheck --compute log
+    expect 1 llcl 10007 --fresh --against log --iters 2000
+}
+
+test_a_false_verdict_on_a_cofactor() {
+    echo 'M10007/240169 is a probable prime! Wh8: 00000000,00000000' >claim
+    expect 1 llcl crosscheck --compute claim
+    has out 'calls M10007/240169 a probable prime and llcl does not'
+}
+
+test_llcls_own_output() {
+    llcl 10007 --prp -x 5000 --json --dir other >log
+    llcl 10007 --prp -x 5000 --fresh --dir other >>log
+    expect 0 llcl crosscheck --compute log
+    has out '^M10007 PRP: match: 4 residues'
+    lacks out 'not compared'
+}
+
+# The residues are from Python's integers.
+test_a_composite_exponent() {
+    expect 0 llcl bench 77777 77778 --iters 20 --engine gmp --json
+    same "$(jq -r .res64 out | xargs)" "1105298d4a801aa4 877e07a416a6dac8"
+    expect 0 llcl 77777 --prp --iters 20 --engine gmp
+    has out 0x60b0badd52461cf2
+    echo '20250101 00:00:02 77777 OK 20 60b0badd52461cf2 25 ETA 00:01' >log
+    expect 0 llcl crosscheck --compute log --engine gmp
+    test ! -e llcl-77777
+}
+
 test_own_results_and_shifts() {
     expect 0 llcl 10007 --shift 1234
     rm -r llcl-10007

@@ -6,7 +6,6 @@
 aid=00112233445566778899AABBCCDDEEFF
 run=(llcl run --engine gmp)
 
-has_results() { wc -l results.txt | grep -q "^$1 "; }
 both_have_speeds() { llcl status | grep -c '^Worker.* us/iter.* ends ' | grep -qx 2; }
 
 test_bad_lines_are_told_once_and_stay() {

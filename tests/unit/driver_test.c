@@ -1,17 +1,20 @@
 /* Whole tests, with wrong values that no check inside an engine would notice.
  * The linker sends the driver's calls of engine_square and engine_read through this file. */
 #include "driver/ll.h"
+#include "driver/recovery.h"
 #include "driver/start.h"
 #include "driver/stepper.h"
 #include "engine/engine.h"
+#include "store/result.h"
 #include "support.h"
 
 #define P 9973
 #define RES64 0x18157db4bc99e72a
 
 static struct {
-    uint32_t after; /* Squarings until it strikes; 0 for never. */
-    uint32_t again; /* The same for each further strike. */
+    uint32_t after;   /* Squarings until it strikes; 0 for never. */
+    uint32_t again;   /* The same for each further strike. */
+    uint32_t strikes; /* In all, or 0 for no limit. */
     void (*damage)(mpz_ptr value, uint32_t p);
     long value;
     uint32_t p, squarings;
@@ -53,8 +56,7 @@ bool __wrap_engine_square(Engine *engine, unsigned reg, int addend, uint32_t cou
         fault.damage(value, fault.p);
         assert_succeeds(engine_write, engine, reg, value, engine_shift(engine, reg));
         count -= fault.after;
-        fault.after = fault.again;
-
+        fault.after = --fault.strikes ? fault.again : 0;
     } else if (fault.after) {
         fault.after -= count;
     }
@@ -170,6 +172,47 @@ static void test_validation(void)
     g_assert_error(outcome.error, LLCL_ERROR, LLCL_ERROR_MISMATCH);
 }
 
+/* The second strikes as the first is being made good. */
+static void test_passing_faults_keep_no_longer_length(void)
+{
+    TestOptions options = options_for(P, 5);
+    options.hardware =
+        (Hardware){support_device(), ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
+    options.validation = VALIDATE_NEVER;
+    fault =
+        (typeof(fault)){.after = 2500, .again = 1000, .strikes = 2, .damage = set_value, .p = P};
+    g_auto(TestOutcome) outcome = test_run(&options);
+    g_assert_cmphex(mersenne_res64(outcome.state->residue), ==, RES64);
+    g_assert_cmpuint(outcome.state->length, ==, 1024);
+    g_assert_cmpuint(outcome.state->errors.stuck, ==, 2);
+    g_assert_cmpuint(outcome.state->errors.repeated, ==, 0);
+}
+
+/* With room for four registers the proof has its full power; with three the test has none. */
+static void test_proof_on_a_small_device(void)
+{
+    for (unsigned n_registers = 3; n_registers <= 4; n_registers++) {
+        fault = (typeof(fault)){0};
+        GpuDevice small = *support_device();
+        TestOptions options = options_for(10007, 5);
+        options.hardware =
+            (Hardware){&small, ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
+        options.task.kind = TEST_PRP;
+        options.validation = VALIDATE_NEVER;
+        options.proof_power = 4;
+        options.proof_bytes = UINT32_MAX;
+        Plan plan;
+        assert_succeeds(recovery_plan, &plan, options.p, &options.hardware);
+        for (plan.limits.memory_bytes = 0; !plan_check_memory(&plan, n_registers, NULL);)
+            plan.limits.memory_bytes += 1024;
+        small.native.memory_bytes = small.portable.memory_bytes = plan.limits.memory_bytes;
+        g_auto(TestOutcome) outcome = test_run(&options);
+        g_assert_no_error(outcome.error);
+        const ProofRecord proof = result_proof(outcome.state->result);
+        g_assert_cmpstr(proof.md5, ==, n_registers == 4 ? "a262b6cffa03662880aca28206f635ff" : "");
+    }
+}
+
 static void flip_bit(mpz_ptr value, uint32_t p)
 {
     mpz_combit(value, support_random(p));
@@ -231,6 +274,34 @@ static void test_gerbicz_covers_work_ahead(void)
     }
 }
 
+/* The save is one whose successors fail the Jacobi check, though it has passed that; or a stuck
+ * one. The older save is from before the test had its ID. */
+static void test_a_bad_save_gives_way_to_an_older(void)
+{
+    for (unsigned round = 0; round < 8; round++) {
+        fault = (typeof(fault)){.value = round == 6 ? 0 : -1};
+        TestOptions options = options_for(P, 7);
+        options.last_iteration = 9000;
+        g_auto(TestOutcome) first = test_run(&options);
+        g_autoptr(Checkpoint) bad = checkpoint_copy(first.state);
+        (round < 6 ? spoil_symbol : set_value)(bad->residue, P);
+        bad->jacobi_passed = true;
+        Folder *folder = folder_open(options.dir, P, TEST_LL, log_notice, NULL);
+        assert_succeeds(folder_save, folder, bad, 3);
+        folder_close(folder);
+
+        options.last_iteration = TEST_TO_THE_END;
+        options.fresh = false;
+        options.is_assignment = true;
+        task_set_aid(&options.task, "00112233445566778899AABBCCDDEEFF");
+        g_auto(TestOutcome) outcome = test_run(&options);
+        g_assert_no_error(outcome.error);
+        g_assert_cmphex(mersenne_res64(outcome.state->residue), ==, RES64);
+        g_assert_cmpuint(outcome.state->errors.jacobi, ==, round < 6);
+        g_assert_cmpstr(outcome.state->task.aid, ==, options.task.aid);
+    }
+}
+
 /* The factor 1310719 divides s(16), so from iteration 18 on the healthy symbol is 0. */
 static void test_jacobi_with_a_factor(void)
 {
@@ -263,5 +334,10 @@ int main(int argc, char **argv)
     g_test_add_func("/driver/gerbicz-covers-work-ahead", test_gerbicz_covers_work_ahead);
     g_test_add_func("/driver/validation", test_validation);
     g_test_add_func("/driver/jacobi-with-a-factor", test_jacobi_with_a_factor);
+    g_test_add_func("/driver/passing-faults-keep-no-longer-length",
+                    test_passing_faults_keep_no_longer_length);
+    g_test_add_func("/driver/proof-on-a-small-device", test_proof_on_a_small_device);
+    g_test_add_func("/driver/a-bad-save-gives-way-to-an-older",
+                    test_a_bad_save_gives_way_to_an_older);
     return g_test_run();
 }

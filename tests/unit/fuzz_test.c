@@ -169,7 +169,8 @@ static const Reader readers[] = {
     {"/fuzz/results-and-logs",
      read_sightings,
      {"cudalucas/results.txt", "cudalucas/screen-132049.txt", "peers/logs.txt",
-      "peers/results.json.txt"}},
+      "peers/results.json.txt", "prime95/cofP/screen.log", "mlucas/ll-end/p150001.stat",
+      "prpll/gpuowl-0.log"}},
     {"/fuzz/settings", read_settings, {"llcl.conf"}},
 };
 

@@ -33,6 +33,8 @@ static void test_shift(void)
 {
     g_assert_cmpuint(mersenne_shift_after(1234, 5000, 10007), ==, 2656);
     g_assert_cmpuint(mersenne_shift_after(1234, 10005, 10007), ==, 617);
+    g_assert_cmpuint(mersenne_shift_before(617, 10005, 10007), ==, 1234);
+    g_assert_cmpuint(mersenne_shift_before(mersenne_shift_after(5, 99, 77777), 99, 77777), ==, 5);
     g_assert_cmpuint(mersenne_shift_after(1199999992, 1, 1199999993), ==, 1199999991);
 }
 

@@ -75,11 +75,77 @@ static void test_a_proof_in_parts(void)
     g_assert_false(is_accepted(file->data, file->len));
 }
 
+/* The factor is 1 modulo 4, so that the Jacobi symbol misses a sign there. */
+#define FORGED_P 10007
+#define FACTOR 240169
+#define FORGED_POWER 3
+
+typedef enum { HONEST, NEGATED, ZERO_MODULO_FACTOR, NEGATED_MODULO_FACTOR, N_FORGERIES } Forgery;
+
+/* Multiplies the value by `times` modulo FACTOR, and leaves it as it is modulo the rest of M. */
+static void scale_modulo_factor(mpz_ptr value, long times, mpz_srcptr modulus)
+{
+    g_auto(Number) one;
+    g_auto(Number) inverse;
+    mpz_init(one);
+    mpz_init_set_ui(inverse, FACTOR);
+    mpz_divexact_ui(one, modulus, FACTOR);
+    mpz_invert(inverse, one, inverse);
+    mpz_mul(one, one, inverse);
+    mpz_mul_si(one, one, times - 1);
+    mpz_add_ui(one, one, 1);
+    mpz_mul(value, value, one);
+    mpz_mod(value, value, modulus);
+}
+
+/* A proof whose claims all follow from each other. */
+static GByteArray *forge(Forgery forgery)
+{
+    g_autofree char *header = proof_format_header(
+        &(Proof){FORGED_P, forgery == NEGATED_MODULO_FACTOR ? G_STRINGIFY(FACTOR) : NULL,
+                 FORGED_POWER, 1, NULL});
+    GByteArray *file =
+        g_byte_array_append(g_byte_array_new(), (const uint8_t *)header, (guint)strlen(header));
+    g_auto(Number) modulus;
+    g_auto(Number) start;
+    g_auto(Number) value;
+    mpz_inits(modulus, value, NULL);
+    mpz_init_set_ui(start, 3);
+    mersenne_modulus(modulus, FORGED_P);
+    ProofHash hash;
+    for (unsigned level = 0; level <= FORGED_POWER; level++) {
+        mpz_ui_pow_ui(value, 2, proof_span(FORGED_P, level));
+        mpz_powm(value, start, value, modulus);
+        if (level == 0 && forgery == NEGATED)
+            mpz_sub(value, modulus, value);
+        if (level == 0 && forgery == NEGATED_MODULO_FACTOR)
+            scale_modulo_factor(value, -1, modulus);
+        if (level == 2 && forgery == ZERO_MODULO_FACTOR)
+            scale_modulo_factor(value, 0, modulus);
+        mersenne_export(file, value, FORGED_P);
+        hash = proof_hash(level ? &hash : NULL, value, FORGED_P);
+        if (level == 0)
+            continue;
+        mpz_powm_ui(start, start, proof_challenge(&hash), modulus);
+        mpz_mul(start, start, value);
+    }
+    return file;
+}
+
+static void test_forgeries_are_rejected(void)
+{
+    for (Forgery forgery = HONEST; forgery < N_FORGERIES; forgery++) {
+        g_autoptr(GByteArray) file = forge(forgery);
+        g_assert_true(is_accepted(file->data, file->len) == (forgery == HONEST));
+    }
+}
+
 int main(int argc, char **argv)
 {
     support_init(&argc, &argv);
     g_test_add_func("/proof/points-rise-and-are-found", test_points_rise_and_are_found);
     g_test_add_func("/proof/any-changed-byte-is-rejected", test_any_changed_byte_is_rejected);
     g_test_add_func("/proof/in-parts", test_a_proof_in_parts);
+    g_test_add_func("/proof/forgeries-are-rejected", test_forgeries_are_rejected);
     return g_test_run();
 }

@@ -4,6 +4,7 @@
 #include "store/work_file.h"
 #include "support.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,6 +39,11 @@ static void test_spellings(void)
         {"77232917", PLAIN},
         {"M77,232,917", PLAIN},
         {"Test=61,76,1", "Test=61"},
+        {"Test=1,2,77232917,-1", PLAIN},
+        {"DoubleCheck=" AID ",1,2,77232917,-1,76,1", WITH_AID},
+        {"77232917,76", PLAIN},
+        {"PRP=" AID ",10007,76,0", PRP},
+        {"PRP=" AID ",+1.0,2,10007,-1,76,.5", PRP},
         {PRP, PRP},
         {"PRPDC=" AID ",1,2,10007,-1,76,1.3,3,1", PRP},
         {PRP ",76,0,3,4", PRP ",99,0,3,4"},
@@ -72,6 +78,9 @@ static void test_bad_lines_name_their_cause(void)
         {"Tset=521", "Tset"},
         {"hello", "neither"},
         {"Pminus1=1,2,10007,-1,1000,20000", "does not do Pminus1"},
+        {"Test=1,2,10007,1", "not a Mersenne"},
+        {"PRP=1279,2,50,1", "not a Mersenne"},
+        {"PRP=1,2,10007", "1,2,exponent,-1"},
         {"PRP=3,2,10007,-1", "not a Mersenne"},
         {"PRP=1,2,10007,-1,76,0,5,1", "base 3"},
         {"PRP=1,2,29,-1,\"239\"", "divisor"},
@@ -137,7 +146,10 @@ static void test_other_lines_keep_their_bytes(void)
             g_assert_nonnull(list);
             g_assert_cmpuint(list->jobs->len, ==, left);
             g_array_remove_range(list->jobs, 0, support_random(left));
+            const int writer = left > 1 && support_random(2) ? open(path, O_WRONLY) : -1;
             assert_succeeds(work_file_remove, path, g_array_set_size(list->jobs, 1));
+            if (writer >= 0)
+                close(writer);
         }
         assert_holds(path, after->str, charsets[form]);
     }
@@ -158,6 +170,33 @@ static void test_appending(void)
         assert_holds(path, "\uFEFF# mine\r\nTest=521\r\nTest=607\r\nTest=1279\r\n# more\r\n",
                      "UTF-16LE");
     }
+}
+
+/* A power cut may leave any part of a change on the disk. */
+static void test_a_torn_change_is_finished(void)
+{
+    static const char before[] = "Test=521\nTest=1279\n# mine\n",
+                      after[] = "Test=1279\n# mine\n       \v\n";
+    const char *path = support_path("worktodo.txt"),
+               *journal = support_path(".worktodo.txt.journal.llcl");
+    g_autoptr(GArray) none = g_array_new(false, false, sizeof(Job));
+    for (unsigned round = 0; round < 20; round++) {
+        g_autofree char *torn = g_strconcat(before, "607\n", NULL),
+                        *both = g_strconcat(before, after, NULL);
+        for (size_t i = 0; after[i]; i++)
+            if (i == 5 || support_random(2))
+                torn[i] = after[i];
+        assert_succeeds(g_file_set_contents, path, torn, -1);
+        assert_succeeds(g_file_set_contents, journal, both, -1);
+        assert_succeeds(work_file_remove, path, none);
+        assert_holds(path, "Test=1279\n# mine\n607\n", "UTF-8");
+    }
+    /* A journal does not undo what somebody has changed since. */
+    g_autofree char *both = g_strconcat(before, after, NULL);
+    assert_succeeds(g_file_set_contents, journal, both, -1);
+    assert_succeeds(g_file_set_contents, path, "Test=607\nTest=1279\n# mine\n", -1);
+    g_autoptr(WorkList) list = work_file_read(path, NULL);
+    g_assert_cmpuint(list->jobs->len, ==, 2);
 }
 
 static void assert_busy(const char *path)
@@ -193,6 +232,7 @@ int main(int argc, char **argv)
     g_test_add_func("/work/bad-lines-name-their-cause", test_bad_lines_name_their_cause);
     g_test_add_func("/work/other-lines-keep-their-bytes", test_other_lines_keep_their_bytes);
     g_test_add_func("/work/appending", test_appending);
+    g_test_add_func("/work/a-torn-change-is-finished", test_a_torn_change_is_finished);
     g_test_add_func("/work/only-a-dead-llcl-loses-its-lock", test_only_a_dead_llcl_loses_its_lock);
     return g_test_run();
 }
