@@ -75,6 +75,11 @@ GBytes *text_encode(const Text *text, const GString *string)
  * not UTF-16. What follows a byte beyond ASCII may be part of a word there, and stays. */
 static size_t add_character(GString *content, const char *place, const char *end)
 {
+    /* A terminal's colours, in a log that was captured from one. */
+    const size_t code_size =
+        place[0] == '\033' && place[1] == '[' ? 2 + strspn(place + 2, "0123456789;") : 0;
+    if (code_size && (place[code_size] == 'm' || place[code_size] == 'K'))
+        return code_size + 1;
     const size_t size = character_size(place, end);
     const bool is_in_word = content->len && (content->str[content->len - 1] & 0x80);
     const gunichar code = size                                      ? g_utf8_get_char(place)

@@ -152,7 +152,7 @@ const Setting all_settings[] = {
      "Stop after iteration N, with no result"},
     {"shift", 0, ONE_OFF, false, parse_shift, 0, "N", "Start with this shift, not a random one"},
     {"fresh", 0, TEST | COMMAND_IMPORT, false, parse_switch, AT(test.fresh), NULL,
-     "Set the checkpoints aside and start over"},
+     "Set the saved work aside and start over"},
     {"prp", 0, ONE_OFF | COMMAND_ADD, false, parse_switch, AT(prp), NULL,
      "A probable-prime test, not Lucas-Lehmer"},
     {"proof-power", 0, TESTS, true, parse_proof_power, 0, "N",

@@ -128,6 +128,9 @@ bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpo
     }
     if (g_str_equal(recovery->detour.device, from->detour.device))
         recovery->detour = from->detour;
+    /* Release 0.1.0 also stored what passing errors had led to. */
+    if (from->errors.jacobi < 2)
+        recovery->detour.portable = recovery->detour.clfft = false;
     recovery->proven = recovery->detour;
     if (!make_any_plan(&recovery->plan, options->p, &options->hardware, recovery->detour,
                        n_registers, error))

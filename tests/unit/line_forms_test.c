@@ -73,6 +73,7 @@ static const char *const samples[][2] = {
 
     {P95_INTERIM("LL", 5002), "LL 5000"},
     {P95_INTERIM("PRP", 5000), "PRP 5001 third"},
+    {"\033[1;32m" P95_INTERIM("LL", 5002) "\033[0m", "LL 5000"},
     {P95_INTERIM("PRP", 9900), "PRP 9901 third?, PRP 10001 third?, PRP 9902 third?"},
     {"M10007/240169 interim PRP residue " R " at iteration 5000", "PRP 5001 third?"},
     {P95_INTERIM("We4", 5000), "LL 4998?, PRP 5001 third?"},
