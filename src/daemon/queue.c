@@ -176,18 +176,19 @@ static void remove_finished(Queue *queue, GError **failure)
     g_array_set_size(queue->finished, 0);
 }
 
+/* The time runs from the first failure, so that causes which take turns are told too. */
 static void note_trouble(Queue *queue, GError *failure)
 {
-    if (!failure || !queue->trouble || failure->code != queue->trouble->code) {
+    if (!queue->trouble) {
         queue->trouble_us = g_get_monotonic_time();
-        queue->is_trouble_told = false;
+        queue->told_codes = 0;
     }
     g_clear_error(&queue->trouble);
     queue->trouble = failure;
-    if (failure && !queue->is_trouble_told &&
+    if (failure && !(queue->told_codes & 1U << failure->code) &&
         g_get_monotonic_time() - queue->trouble_us >= QUIET_WAIT_US) {
         notify(queue->notice, "waiting: %s", failure->message);
-        queue->is_trouble_told = true;
+        queue->told_codes |= 1U << failure->code;
     }
 }
 

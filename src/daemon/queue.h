@@ -25,14 +25,14 @@ typedef struct {
     int owner;
     char *path, *results_path;
     NoticeFunction notice;
-    WorkList *list;     /* NULL while the file cannot be read. */
-    struct stat stamp;  /* Of the file when it was read. */
-    bool is_settling;   /* A file may still be being written, and is to be read again. */
-    GArray *finished;   /* Jobs whose lines are still to be removed. */
-    GHashTable *told;   /* The bad lines that the user knows of. */
-    GError *trouble;    /* What the last refresh could not do. */
-    int64_t trouble_us; /* Since when. */
-    bool is_trouble_told;
+    WorkList *list;      /* NULL while the file cannot be read. */
+    struct stat stamp;   /* Of the file when it was read. */
+    bool is_settling;    /* A file may still be being written, and is to be read again. */
+    GArray *finished;    /* Jobs whose lines are still to be removed. */
+    GHashTable *told;    /* The bad lines that the user knows of. */
+    GError *trouble;     /* What the last refresh could not do. */
+    int64_t trouble_us;  /* Since when. */
+    unsigned told_codes; /* A bit for each kind of it that the user knows of. */
 } Queue;
 
 Queue *queue_new(QueueNames names, int owner, NoticeFunction notice);

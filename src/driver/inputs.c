@@ -37,7 +37,7 @@ static bool is_jobs_own(const Checkpoint *saved, const void *data)
     const Task *task = &options->task;
     /* A command names only the Mersenne number, and interim residues do not depend on factors. */
     if (!options->is_assignment)
-        return !saved->task.factors || options->last_iteration < checkpoint_total(saved);
+        return saved->task.residue_type != 5 || options->last_iteration < checkpoint_total(saved);
     if (!can_take_task(saved, task))
         return false;
     const bool has_same_start =
@@ -99,9 +99,7 @@ bool inputs_prepare_folder(Folder *folder, const TestOptions *options, const Che
     const Inputs inputs = {folder, options, start};
     g_autoptr(Checkpoint) saved = NULL;
     if (options->fresh)
-        return inputs_vacate_folder(folder, options, error) &&
-               aside_bring_back(folder, is_jobs_own, &inputs, error) &&
-               inputs_vacate_folder(folder, options, error);
+        return inputs_vacate_folder(folder, options, error);
     if (!folder_load(folder, TEST_TO_THE_END, start_could_lead_to, &saved, error))
         return false;
     if (saved && inputs_lack_factors(&saved->task) && !options->is_assignment &&

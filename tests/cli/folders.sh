@@ -146,7 +146,7 @@ test_a_slow_reader_is_no_hung_device() {
 }
 
 test_settings_and_program_change_under_the_daemon() {
-    echo 'user = "Jos\xc3\xa9 \"J\"";' >llcl.conf
+    printf '%s\n' 'user = "Jos\xc3\xa9 \"J\"";' >llcl.conf
     install "$(command -v llcl)" program
     ./program run --engine gmp 2>log &
     await has log waiting
