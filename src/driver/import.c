@@ -47,6 +47,7 @@ static bool save_alone(Folder *folder, Checkpoint *state, const TestOptions *opt
         return fail(error, LLCL_ERROR_USAGE,
                     "%s has a test of its own, at iteration %u; --fresh sets that aside",
                     folder_path(folder), checkpoint_reach(own));
+    checkpoint_take_sum(state);
     return check(state, error) && inputs_vacate_folder(folder, options, error) &&
            folder_save(folder, state, options->keep, error);
 }

@@ -88,7 +88,10 @@ Checkpoint *stepper_glance(Stepper *stepper, const Checkpoint *last, GError **er
     state->shift = engine_shift(engine, 0);
     state->length = stepper->length;
     state->jacobi_passed = false;
-    return engine_read(engine, 0, state->residue, error) ? g_steal_pointer(&state) : NULL;
+    if (!engine_read(engine, 0, state->residue, error))
+        return NULL;
+    checkpoint_take_sum(state);
+    return g_steal_pointer(&state);
 }
 
 static bool check(Stepper *stepper, const Checkpoint *state, const Checkpoint *last, GError **error)

@@ -40,6 +40,13 @@ void test_outcome_clear(TestOutcome *outcome)
     g_clear_error(&outcome->error);
 }
 
+bool test_check_state(const Checkpoint *state, GError **error)
+{
+    return checkpoint_is_intact(state) ||
+           fail(error, LLCL_ERROR_DEVICE, "the residue of iteration %u has changed in host memory",
+                state->iteration);
+}
+
 static void start_jacobi(Supervisor *supervisor, Checkpoint *state, bool is_going_back)
 {
     g_clear_pointer(&supervisor->jacobi, jacobi_release);
@@ -86,6 +93,12 @@ static void go_back(Supervisor *supervisor, const Checkpoint *bad)
 static void finish(Supervisor *supervisor, ProofRecord proof)
 {
     TestOutcome *outcome = &supervisor->outcome;
+    if (!test_check_state(supervisor->final, &outcome->error) ||
+        !test_check_state(supervisor->good, &outcome->error)) {
+        outcome->device_lost = true;
+        stop_worker(supervisor, TEST_FAILED);
+        return;
+    }
     outcome->state = finish_test(&supervisor->keeper, supervisor->final, supervisor->good,
                                  supervisor->verdict, proof, &outcome->error);
     stop_worker(supervisor, TEST_FINISHED);

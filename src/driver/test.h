@@ -94,6 +94,10 @@ TestOutcome test_run(const TestOptions *options);
 void test_outcome_clear(TestOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestOutcome, test_outcome_clear)
 
+/* Fails like a lost device if the state has changed in memory: a new process reads an older save.
+ */
+bool test_check_state(const Checkpoint *state, GError **error);
+
 /* False where GMP is the default whatever the machine, so that OpenCL need not be started. */
 bool test_wants_device(uint32_t p, const Hardware *hardware);
 

@@ -323,6 +323,8 @@ static bool iterate(Worker *worker, GError **error)
             step(worker, orders.verified, &ended, &failure);
         else
             open_engine(worker, &failure);
+        if (!is_open && !test_check_state(worker->good, error))
+            return false;
         if (failure && !error_is(failure, LLCL_ERROR_STOPPED) &&
             !recover(worker, failure, worker->stepper.iteration, is_open, error))
             return false;

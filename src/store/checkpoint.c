@@ -12,6 +12,7 @@
 #define VERSION_LINE MAGIC "1\n"
 #define MAX_HEADER_BYTES 16384
 #define CRC_BYTES 4
+#define SUM_MODULUS 4294967291U
 
 /* The header's numbers. */
 static const struct {
@@ -21,6 +22,7 @@ static const struct {
     {"exponent", offsetof(Checkpoint, p)},
     {"iteration", offsetof(Checkpoint, iteration)},
     {"shift", offsetof(Checkpoint, shift)},
+    {"residue-sum", offsetof(Checkpoint, sum)},
     {"fft-length", offsetof(Checkpoint, length)},
     {"squarings", offsetof(Checkpoint, task.squarings)},
     {"residue-type", offsetof(Checkpoint, task.residue_type)},
@@ -48,6 +50,7 @@ Checkpoint *checkpoint_new(const Checkpoint *model)
     Checkpoint *checkpoint = g_atomic_rc_box_new(Checkpoint);
     *checkpoint = *model;
     checkpoint->ahead = (Ahead){0};
+    checkpoint->sum = 0;
     mpz_inits(checkpoint->residue, checkpoint->ahead.residue, checkpoint->ahead.product, NULL);
     checkpoint->result = g_strdup(model->result);
     return checkpoint;
@@ -57,6 +60,7 @@ Checkpoint *checkpoint_copy(const Checkpoint *checkpoint)
 {
     Checkpoint *copy = checkpoint_new(checkpoint);
     mpz_set(copy->residue, checkpoint->residue);
+    copy->sum = checkpoint->sum;
     return copy;
 }
 
@@ -83,6 +87,21 @@ void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint)
     *slot = checkpoint ? checkpoint_ref(checkpoint) : NULL;
     if (old)
         checkpoint_unref(old);
+}
+
+static uint32_t sum_of(mpz_srcptr residue)
+{
+    return (uint32_t)mpz_fdiv_ui(residue, SUM_MODULUS) + 1;
+}
+
+void checkpoint_take_sum(Checkpoint *checkpoint)
+{
+    checkpoint->sum = sum_of(checkpoint->residue);
+}
+
+bool checkpoint_is_intact(const Checkpoint *checkpoint)
+{
+    return !checkpoint->sum || checkpoint->sum == sum_of(checkpoint->residue);
 }
 
 uint32_t checkpoint_total(const Checkpoint *checkpoint)
@@ -164,8 +183,10 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
 {
     json_auto_t *header = json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        json_int_t value;
-        if (json_unpack(header, "{sI}", numbers[i].key, &value) || value < 0 || value > UINT32_MAX)
+        const bool is_optional = numbers[i].offset == offsetof(Checkpoint, sum);
+        json_int_t value = 0;
+        if (json_unpack(header, is_optional ? "{s?I}" : "{sI}", numbers[i].key, &value) ||
+            value < 0 || value > UINT32_MAX)
             return false;
         G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset) = (uint32_t)value;
     }
@@ -224,6 +245,9 @@ Checkpoint *checkpoint_decode(GBytes *bytes, GError **error)
     for (size_t i = 0; i < (checkpoint->ahead.iteration ? 3U : 1U); i++)
         if (!mersenne_import(residues[i], newline + 1 + i * step, checkpoint->p))
             return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
+    if (!checkpoint_is_intact(checkpoint))
+        return refuse(error, LLCL_ERROR_DAMAGED,
+                      "its residue changed in memory before it was saved");
     return g_steal_pointer(&checkpoint);
 }
 

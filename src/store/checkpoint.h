@@ -38,6 +38,7 @@ typedef struct {
     uint32_t iteration;
     uint32_t shift;    /* At this iteration. */
     mpz_t residue;     /* Reduced and unshifted. */
+    uint32_t sum;      /* Of the residue as it was computed, or 0 for none. */
     uint32_t length;   /* Of the transform that computed it, or 0. */
     uint32_t imported; /* The iterations that another program computed. */
     Ahead ahead;
@@ -49,7 +50,8 @@ typedef struct {
     bool reported; /* That line has been appended. */
 } Checkpoint;
 
-/* A copy of `model` in all but the residue, which is zero. Neither copies the work ahead. */
+/* A copy of `model` in all but the residue, which is zero and has no sum. Neither copies the work
+ * ahead. */
 Checkpoint *checkpoint_new(const Checkpoint *model);
 Checkpoint *checkpoint_copy(const Checkpoint *checkpoint);
 Checkpoint *checkpoint_ref(Checkpoint *checkpoint);
@@ -58,6 +60,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkpoint, checkpoint_unref)
 
 /* Makes *slot refer to `checkpoint`. Either may be NULL. */
 void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint);
+
+/* Takes the sum; and tells whether the residue still has it. A file's CRC misses what happens to a
+ * state in memory, where it may lie for minutes. */
+void checkpoint_take_sum(Checkpoint *checkpoint);
+bool checkpoint_is_intact(const Checkpoint *checkpoint);
 
 /* The iterations of the whole test. */
 uint32_t checkpoint_total(const Checkpoint *checkpoint);

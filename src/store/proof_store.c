@@ -227,23 +227,20 @@ char *proof_store_published_path(ProofStore store, ProofRecord proof)
                                                    : published_path(store, proof, false);
 }
 
-static bool is_free_for(const char *path, ProofRecord proof)
-{
-    if (access(path, F_OK) != 0 && errno == ENOENT)
-        return true;
-    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, NULL);
-    g_autofree char *md5 = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes) : NULL;
-    return g_strcmp0(md5, proof.md5) == 0;
-}
-
 static bool move_into_place(ProofStore store, const char *from, ProofRecord proof, GError **error)
 {
-    g_autofree char *first = published_path(store, proof, false), *dir = g_path_get_dirname(first);
-    g_autofree char *second = published_path(store, proof, true);
-    const char *to = is_free_for(first, proof) ? first : is_free_for(second, proof) ? second : NULL;
-    if (!to)
-        return fail(error, LLCL_ERROR_FILE, "other files have the names %s and %s", first, second);
-    return file_make_dir(dir, 0777, error) && file_move(from, to, error);
+    for (int is_second = 0; is_second <= 1; is_second++) {
+        g_autofree char *to = published_path(store, proof, is_second),
+                        *dir = g_path_get_dirname(to);
+        g_autoptr(GBytes) there =
+            file_make_dir(dir, 0777, error) ? file_read_kept(to, G_MAXSSIZE, error) : NULL;
+        if (!there)
+            return false;
+        g_autofree char *md5 = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, there);
+        if (g_bytes_get_size(there) == 0 || g_str_equal(md5, proof.md5))
+            return file_move(from, to, error);
+    }
+    return fail(error, LLCL_ERROR_FILE, "other files have both names that %s could get", from);
 }
 
 bool proof_store_publish(ProofStore store, const char *result, GError **error)

@@ -8,7 +8,9 @@ test_kill_campaign() {
 }
 
 test_flip_campaign() {
-    "$source_root/scripts/flip-campaign" llcl 40 >out
+    "$source_root/scripts/flip-campaign" llcl 15 1 --prp >out
+    has out 'went back'
+    UNSUMMED=1 "$source_root/scripts/flip-campaign" llcl 30 >out
     has out 'went back'
 }
 

@@ -285,6 +285,7 @@ static void test_a_bad_save_gives_way_to_an_older(void)
         g_auto(TestOutcome) first = test_run(&options);
         g_autoptr(Checkpoint) bad = checkpoint_copy(first.state);
         (round < 6 ? spoil_symbol : set_value)(bad->residue, P);
+        bad->sum = 0;
         bad->jacobi_passed = true;
         Folder *folder = folder_open(options.dir, P, TEST_LL, log_notice, NULL);
         assert_succeeds(folder_save, folder, bad, 3);
@@ -300,6 +301,28 @@ static void test_a_bad_save_gives_way_to_an_older(void)
         g_assert_cmpuint(outcome.state->errors.jacobi, ==, round < 6);
         g_assert_cmpstr(outcome.state->task.aid, ==, options.task.aid);
     }
+}
+
+static void damage_start(const Checkpoint *from, const Plan *plan G_GNUC_UNUSED)
+{
+    mpz_combit(((Checkpoint *)from)->residue, 100);
+}
+
+static void test_damage_in_host_memory_is_not_built_on(void)
+{
+    fault = (typeof(fault)){0};
+    TestOptions options = options_for(10007, 5);
+    options.task.kind = TEST_PRP;
+    options.last_iteration = 3000;
+    g_auto(TestOutcome) first = test_run(&options);
+    options.fresh = false;
+    options.last_iteration = 5000;
+    options.observer.started = damage_start;
+    g_auto(TestOutcome) damaged = test_run(&options);
+    g_assert_true(damaged.device_lost);
+    options.observer.started = NULL;
+    g_auto(TestOutcome) again = test_run(&options);
+    g_assert_cmphex(mersenne_res64(again.state->residue), ==, 0xc251941de1a7b2d7);
 }
 
 /* The factor 1310719 divides s(16), so from iteration 18 on the healthy symbol is 0. */
@@ -339,5 +362,7 @@ int main(int argc, char **argv)
     g_test_add_func("/driver/proof-on-a-small-device", test_proof_on_a_small_device);
     g_test_add_func("/driver/a-bad-save-gives-way-to-an-older",
                     test_a_bad_save_gives_way_to_an_older);
+    g_test_add_func("/driver/damage-in-host-memory-is-not-built-on",
+                    test_damage_in_host_memory_is_not_built_on);
     return g_test_run();
 }
