@@ -172,9 +172,9 @@ static bool is_consistent(const Checkpoint *checkpoint)
     const Ahead *ahead = &checkpoint->ahead;
     const bool ahead_fits = checkpoint->task.kind != TEST_LL && ahead->block > 0 &&
                             ahead->iteration > checkpoint->iteration && ahead->iteration <= total;
-    return p >= 2 && total <= p && checkpoint->shift < p && checkpoint->iteration <= total &&
-           checkpoint->elapsed_us >= 0 && checkpoint->elapsed_us < INT64_MAX / 2 &&
-           (!ahead->iteration || ahead_fits) &&
+    return p >= 2 && total <= p && checkpoint->task.residue_type <= 5 && checkpoint->shift < p &&
+           checkpoint->iteration <= total && checkpoint->elapsed_us >= 0 &&
+           checkpoint->elapsed_us < INT64_MAX / 2 && (!ahead->iteration || ahead_fits) &&
            (checkpoint->iteration == total) == (checkpoint->result != NULL) &&
            (checkpoint->result || !checkpoint->reported);
 }
