@@ -48,8 +48,11 @@ PARSER(parse_device)
 
 PARSER(parse_name)
 {
-    if (!g_utf8_validate(text, -1, NULL) || strlen(text) > 200)
-        return fail(error, LLCL_ERROR_USAGE, "it must be at most 200 bytes of UTF-8");
+    if (!g_utf8_validate(text, -1, NULL))
+        return fail(error, LLCL_ERROR_USAGE, "\"%.200s\" is not UTF-8; save or type it as that",
+                    text);
+    if (strlen(text) > 200)
+        return fail(error, LLCL_ERROR_USAGE, "it must be at most 200 bytes");
     return parse_text(setting, settings, text, error);
 }
 
@@ -149,7 +152,7 @@ const Setting all_settings[] = {
      "Stop after iteration N, with no result"},
     {"shift", 0, ONE_OFF, false, parse_shift, 0, "N", "Start with this shift, not a random one"},
     {"fresh", 0, TEST | COMMAND_IMPORT, false, parse_switch, AT(test.fresh), NULL,
-     "Set the checkpoints aside and start over"},
+     "Set the saved work aside and start over"},
     {"prp", 0, ONE_OFF | COMMAND_ADD, false, parse_switch, AT(prp), NULL,
      "A probable-prime test, not Lucas-Lehmer"},
     {"proof-power", 0, TESTS, true, parse_proof_power, 0, "N",
@@ -202,6 +205,7 @@ Settings settings_new(void)
     GStringChunk *strings = g_string_chunk_new(256);
     g_autofree char *cache_dir = gpu_choose_cache_dir();
     return (Settings){.strings = strings,
+                      .from_file = g_string_new(NULL),
                       .worktodo = "worktodo.txt",
                       .results = "results.txt",
                       .test = {.dir = ".",
@@ -220,6 +224,7 @@ Settings settings_new(void)
 void settings_clear(Settings *settings)
 {
     g_string_chunk_free(settings->strings);
+    g_string_free(settings->from_file, true);
 }
 
 QueueNames settings_queue_names(const Settings *settings)

@@ -35,7 +35,8 @@ int run_test(Settings *settings, GError **error)
     if (!against_begin(settings, error) ||
         !hardware_choose_for(settings, options->p, iterations, error))
         return STATUS_USAGE;
-    mention_import(options);
+    if (options->dir)
+        mention_import(options);
     if (options->polite)
         output_noticef(
             "polite: the device gets %d ms of work at a time and then %d ms of rest, which "
@@ -48,12 +49,14 @@ int run_test(Settings *settings, GError **error)
     output_end_bar();
     /* A queue starts a new process by itself. */
     if (outcome.device_lost && outcome.state && !signals_received() && !options->is_assignment)
-        restart_process(outcome.state->iteration, outcome.error->message);
+        restart_process(settings, outcome.state->iteration, outcome.error->message);
 
     const bool agrees = against_end(outcome.state) || options->is_assignment;
-    if (outcome.end == TEST_FINISHED)
+    if (outcome.end == TEST_FINISHED && !is_prime(options->p))
+        show_composite_exponent(options->p);
+    else if (outcome.end == TEST_FINISHED)
         show_verdict(outcome.state, options->dir);
-    else if (outcome.end == TEST_STOPPED && !outcome.error)
+    else if (outcome.end == TEST_STOPPED && !outcome.error && options->dir)
         output_noticef("stopped M%u at iteration %u; the same command goes on from there",
                        options->p, checkpoint_reach(outcome.state));
     const int status = outcome.end == TEST_STOPPED ? STATUS_SIGNAL + signals_received()
@@ -70,17 +73,22 @@ int test_command(Settings *settings, char **operands, GError **error)
     if (g_strv_length(operands) != 1)
         return fail(error, LLCL_ERROR_USAGE,
                     "give one exponent, as in `llcl M1398269`; see `llcl --help`");
-    if (!is_prime(options->p)) {
+    if (!is_prime(options->p) && options->last_iteration == TEST_TO_THE_END) {
         show_composite_exponent(options->p);
         return STATUS_DONE;
     }
     /* M2 is the base of the PRP test. */
     options->task.kind = settings->prp && options->p > 2 ? TEST_PRP : TEST_LL;
     options->fresh &= !restart_has_happened();
-    options->observer = (Observer){output_notice, show_start, output_bar, note_report};
+    options->observer =
+        (Observer){output_notice, show_start, output_bar, note_report, output_is_waiting};
     options->should_stop = signals_want_stop;
     g_autofree char *results_path =
         queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
     options->results_path = results_path;
+    if (!is_prime(options->p)) {
+        output_noticef("the exponent %u is not prime, so this run saves nothing", options->p);
+        options->dir = NULL;
+    }
     return run_test(settings, error);
 }

@@ -38,14 +38,13 @@ typedef struct {
     void (*started)(const Checkpoint *from, const Plan *plan); /* Also after a change of plan. */
     void (*progress)(const Progress *progress);                /* A few times a second. */
     void (*report)(const Progress *progress);
+    bool (*is_waiting)(void); /* One of those waits for its reader, which is no hang. */
 } Observer;
 
 typedef struct {
-    uint32_t p; /* A prime up to MAX_EXPONENT. */
+    uint32_t p; /* Up to MAX_EXPONENT. Only with no `dir` may it be composite. */
     Task task;
-    /* The task comes from a work file, and replaces the one in the checkpoints. If those are from
-     * an earlier assignment that is finished, the test starts over. */
-    bool is_assignment;
+    bool is_assignment; /* The task comes from a work file, and so names all its inputs. */
     void (*update_aid)(Task *task, uint32_t p); /* Asked just before the result; may be NULL. */
     Hardware hardware;
     Observer observer;
@@ -94,6 +93,10 @@ typedef struct {
 TestOutcome test_run(const TestOptions *options);
 void test_outcome_clear(TestOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestOutcome, test_outcome_clear)
+
+/* Fails like a lost device if the state has changed in memory: a new process reads an older save.
+ */
+bool test_check_state(const Checkpoint *state, GError **error);
 
 /* False where GMP is the default whatever the machine, so that OpenCL need not be started. */
 bool test_wants_device(uint32_t p, const Hardware *hardware);

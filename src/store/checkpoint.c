@@ -12,6 +12,7 @@
 #define VERSION_LINE MAGIC "1\n"
 #define MAX_HEADER_BYTES 16384
 #define CRC_BYTES 4
+#define SUM_MODULUS 4294967291U
 
 /* The header's numbers. */
 static const struct {
@@ -21,6 +22,7 @@ static const struct {
     {"exponent", offsetof(Checkpoint, p)},
     {"iteration", offsetof(Checkpoint, iteration)},
     {"shift", offsetof(Checkpoint, shift)},
+    {"residue-sum", offsetof(Checkpoint, sum)},
     {"fft-length", offsetof(Checkpoint, length)},
     {"squarings", offsetof(Checkpoint, task.squarings)},
     {"residue-type", offsetof(Checkpoint, task.residue_type)},
@@ -38,8 +40,9 @@ static const struct {
 
 uint32_t errors_unexplained(ErrorCounts errors)
 {
-    return errors.roundoff + errors.jacobi + errors.gerbicz + errors.stuck + errors.device -
-           errors.repeated;
+    const uint32_t all =
+        errors.roundoff + errors.jacobi + errors.gerbicz + errors.stuck + errors.device;
+    return all - MIN(all, errors.repeated);
 }
 
 Checkpoint *checkpoint_new(const Checkpoint *model)
@@ -47,6 +50,7 @@ Checkpoint *checkpoint_new(const Checkpoint *model)
     Checkpoint *checkpoint = g_atomic_rc_box_new(Checkpoint);
     *checkpoint = *model;
     checkpoint->ahead = (Ahead){0};
+    checkpoint->sum = 0;
     mpz_inits(checkpoint->residue, checkpoint->ahead.residue, checkpoint->ahead.product, NULL);
     checkpoint->result = g_strdup(model->result);
     return checkpoint;
@@ -56,6 +60,7 @@ Checkpoint *checkpoint_copy(const Checkpoint *checkpoint)
 {
     Checkpoint *copy = checkpoint_new(checkpoint);
     mpz_set(copy->residue, checkpoint->residue);
+    copy->sum = checkpoint->sum;
     return copy;
 }
 
@@ -84,6 +89,21 @@ void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint)
         checkpoint_unref(old);
 }
 
+static uint32_t sum_of(mpz_srcptr residue)
+{
+    return (uint32_t)mpz_fdiv_ui(residue, SUM_MODULUS) + 1;
+}
+
+void checkpoint_take_sum(Checkpoint *checkpoint)
+{
+    checkpoint->sum = sum_of(checkpoint->residue);
+}
+
+bool checkpoint_is_intact(const Checkpoint *checkpoint)
+{
+    return !checkpoint->sum || checkpoint->sum == sum_of(checkpoint->residue);
+}
+
 uint32_t checkpoint_total(const Checkpoint *checkpoint)
 {
     return task_iterations(&checkpoint->task, checkpoint->p);
@@ -94,12 +114,6 @@ uint32_t checkpoint_reach(const Checkpoint *checkpoint)
     return MAX(checkpoint->iteration, checkpoint->ahead.iteration);
 }
 
-/* By Fermat, p - 1 doublings bring a shift back. */
-uint32_t first_shift(uint32_t p, uint32_t iteration, uint32_t shift)
-{
-    return iteration ? mersenne_shift_after(shift, p - 1 - iteration % (p - 1), p) : shift;
-}
-
 static uint32_t stored_crc(const uint8_t *data, size_t size)
 {
     return GUINT32_TO_LE((uint32_t)crc32_z(0, data, size));
@@ -108,8 +122,9 @@ static uint32_t stored_crc(const uint8_t *data, size_t size)
 static char *encode_header(const Checkpoint *checkpoint)
 {
     const Task *task = &checkpoint->task;
-    json_auto_t *header = json_pack("{ss ss ss*}", "test", test_names[task->kind], "aid", task->aid,
-                                    "known-factors", task->factors);
+    json_auto_t *header = json_pack("{ss ss ss* ss*}", "test", test_names[task->kind], "aid",
+                                    task->aid, "known-factors", task->factors, "start-hash",
+                                    *checkpoint->start_hash ? checkpoint->start_hash : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(header, numbers[i].key,
                             json_integer(G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset)));
@@ -157,9 +172,9 @@ static bool is_consistent(const Checkpoint *checkpoint)
     const Ahead *ahead = &checkpoint->ahead;
     const bool ahead_fits = checkpoint->task.kind != TEST_LL && ahead->block > 0 &&
                             ahead->iteration > checkpoint->iteration && ahead->iteration <= total;
-    return p >= 2 && total <= p && checkpoint->shift < p && checkpoint->iteration <= total &&
-           checkpoint->elapsed_us >= 0 && checkpoint->elapsed_us < INT64_MAX / 2 &&
-           (!ahead->iteration || ahead_fits) &&
+    return p >= 2 && total <= p && checkpoint->task.residue_type <= 5 && checkpoint->shift < p &&
+           checkpoint->iteration <= total && checkpoint->elapsed_us >= 0 &&
+           checkpoint->elapsed_us < INT64_MAX / 2 && (!ahead->iteration || ahead_fits) &&
            (checkpoint->iteration == total) == (checkpoint->result != NULL) &&
            (checkpoint->result || !checkpoint->reported);
 }
@@ -168,21 +183,26 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
 {
     json_auto_t *header = json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        json_int_t value;
-        if (json_unpack(header, "{sI}", numbers[i].key, &value) || value < 0 || value > UINT32_MAX)
+        const bool is_optional = numbers[i].offset == offsetof(Checkpoint, sum);
+        json_int_t value = 0;
+        if (json_unpack(header, is_optional ? "{s?I}" : "{sI}", numbers[i].key, &value) ||
+            value < 0 || value > UINT32_MAX)
             return false;
         G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset) = (uint32_t)value;
     }
-    const char *device, *result = NULL;
+    const char *device, *result = NULL, *start_hash = "";
     json_int_t elapsed_us;
     int portable, clfft, passed, reported;
     if (!decode_task(&checkpoint->task, header) ||
-        json_unpack(header, "{ss sb sb sI sb s?s sb}", "detour-device", &device, "detour-portable",
-                    &portable, "detour-clfft", &clfft, "elapsed-us", &elapsed_us, "jacobi-passed",
-                    &passed, "result", &result, "reported", &reported) ||
+        json_unpack(header, "{ss sb sb sI sb s?s sb s?s}", "detour-device", &device,
+                    "detour-portable", &portable, "detour-clfft", &clfft, "elapsed-us", &elapsed_us,
+                    "jacobi-passed", &passed, "result", &result, "reported", &reported,
+                    "start-hash", &start_hash) ||
+        strlen(start_hash) >= sizeof checkpoint->start_hash ||
         strlen(device) >= sizeof checkpoint->detour.device)
         return false;
     g_strlcpy(checkpoint->detour.device, device, sizeof checkpoint->detour.device);
+    g_strlcpy(checkpoint->start_hash, start_hash, sizeof checkpoint->start_hash);
     checkpoint->detour.portable = portable;
     checkpoint->detour.clfft = clfft;
     checkpoint->elapsed_us = elapsed_us;
@@ -225,6 +245,9 @@ Checkpoint *checkpoint_decode(GBytes *bytes, GError **error)
     for (size_t i = 0; i < (checkpoint->ahead.iteration ? 3U : 1U); i++)
         if (!mersenne_import(residues[i], newline + 1 + i * step, checkpoint->p))
             return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
+    if (!checkpoint_is_intact(checkpoint))
+        return refuse(error, LLCL_ERROR_DAMAGED,
+                      "its residue changed in memory before it was saved");
     return g_steal_pointer(&checkpoint);
 }
 

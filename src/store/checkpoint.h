@@ -16,7 +16,7 @@ typedef struct {
 /* Those that point to the hardware. */
 uint32_t errors_unexplained(ErrorCounts errors);
 
-/* How errors that repeated have changed the plan. It holds only for the device named. */
+/* How errors have changed the plan. It holds only for the device named. */
 typedef struct {
     char device[128];
     uint32_t min_length;
@@ -34,9 +34,11 @@ typedef struct {
 typedef struct {
     uint32_t p;
     Task task;
+    char start_hash[17]; /* Of a Cert's start value, in hex; or "" for unknown. */
     uint32_t iteration;
     uint32_t shift;    /* At this iteration. */
     mpz_t residue;     /* Reduced and unshifted. */
+    uint32_t sum;      /* Of the residue as it was computed, or 0 for none. */
     uint32_t length;   /* Of the transform that computed it, or 0. */
     uint32_t imported; /* The iterations that another program computed. */
     Ahead ahead;
@@ -48,7 +50,8 @@ typedef struct {
     bool reported; /* That line has been appended. */
 } Checkpoint;
 
-/* A copy of `model` in all but the residue, which is zero. Neither copies the work ahead. */
+/* A copy of `model` in all but the residue, which is zero and has no sum. Neither copies the work
+ * ahead. */
 Checkpoint *checkpoint_new(const Checkpoint *model);
 Checkpoint *checkpoint_copy(const Checkpoint *checkpoint);
 Checkpoint *checkpoint_ref(Checkpoint *checkpoint);
@@ -58,14 +61,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkpoint, checkpoint_unref)
 /* Makes *slot refer to `checkpoint`. Either may be NULL. */
 void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint);
 
+/* Takes the sum; and tells whether the residue still has it. A file's CRC misses what happens to a
+ * state in memory, where it may lie for minutes. */
+void checkpoint_take_sum(Checkpoint *checkpoint);
+bool checkpoint_is_intact(const Checkpoint *checkpoint);
+
 /* The iterations of the whole test. */
 uint32_t checkpoint_total(const Checkpoint *checkpoint);
 
 /* The iteration that the test goes on from. */
 uint32_t checkpoint_reach(const Checkpoint *checkpoint);
-
-/* The shift that a test began with, given its shift at an iteration. */
-uint32_t first_shift(uint32_t p, uint32_t iteration, uint32_t shift);
 
 GBytes *checkpoint_encode(const Checkpoint *checkpoint);
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "math/proof_layout.h"
 #include "store/folder.h"
+#include "store/lock.h"
 
 #include <errno.h>
 #include <string.h>
@@ -49,17 +50,45 @@ unsigned proof_store_power(ProofStore store)
                : 0;
 }
 
-static uint64_t free_bytes(const char *dir)
+bool proof_store_is_empty(ProofStore store)
 {
+    g_autofree char *path = store_path(store);
+    g_autoptr(GPtrArray) names = file_list(path, ".*\\.(residue|built)", NULL);
+    return names && names->len == 0;
+}
+
+static int64_t bytes_of_points(const char *path, uint32_t p)
+{
+    g_autoptr(GPtrArray) points = file_list(path, POINT_PATTERN, NULL);
+    return (int64_t)(points ? points->len * mersenne_bytes(p) : 0);
+}
+
+static int64_t bytes_set_aside(ProofStore store)
+{
+    g_autofree char *folder = folder_name(store.dir, store.p);
+    g_autoptr(GPtrArray) names = file_list(folder, "proof\\..+", NULL);
+    int64_t bytes = 0;
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        bytes += bytes_of_points(path, store.p);
+    }
+    return bytes;
+}
+
+/* On the disk of the test's own folder. One that does not tell is taken to have room. */
+static uint64_t free_bytes(ProofStore store)
+{
+    g_autofree char *folder = folder_name(store.dir, store.p);
     struct statvfs disk;
-    return statvfs(dir, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize
+                                                        : INT64_MAX;
 }
 
 /* What is left of the budget and of the disk once the other stores are full. */
 static int64_t room_left(ProofStore store, ProofBudget budget)
 {
     int64_t in_budget = (int64_t)budget.bytes;
-    int64_t on_disk = (int64_t)free_bytes(store.dir) - SPARE_BYTES -
+    int64_t on_disk = (int64_t)free_bytes(store) - SPARE_BYTES -
                       (int64_t)(mersenne_bytes(store.p) * CHECKPOINT_RESIDUES *
                                 (budget.checkpoints + 2ULL) * budget.workers);
     g_autoptr(GArray) exponents = folder_list(store.dir);
@@ -67,19 +96,28 @@ static int64_t room_left(ProofStore store, ProofBudget budget)
         const ProofStore other = {store.dir, g_array_index(exponents, uint32_t, i)};
         const int64_t need = (int64_t)proof_store_need(other.p, proof_store_power(other));
         g_autofree char *path = store_path(other);
-        g_autoptr(GPtrArray) points = need ? file_list(path, POINT_PATTERN, NULL) : NULL;
-        in_budget -= need;
-        on_disk -= need - (int64_t)(points ? points->len * mersenne_bytes(other.p) : 0);
+        in_budget -= need + bytes_set_aside(other);
+        on_disk -= need ? need - bytes_of_points(path, other.p) : 0;
     }
     return MIN(MIN(in_budget, on_disk), (int64_t)(budget.bytes / budget.workers));
 }
 
+/* It is held for a moment only. Without it, two tests may at worst count on the same room. */
+static Claim *claim_budget(const char *dir)
+{
+    g_autofree char *path = g_build_filename(dir, ".proof-budget.llcl", NULL);
+    for (unsigned tries = 1;; tries++) {
+        g_autoptr(GError) failure = NULL;
+        Claim *claim = claim_take(path, &failure);
+        if (!error_is(failure, LLCL_ERROR_BUSY) || tries == LOCK_QUIET_TRIES)
+            return claim;
+        g_usleep(LOCK_PAUSE_US);
+    }
+}
+
 unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, ProofBudget budget)
 {
-    g_autofree char *claim_path = g_build_filename(store.dir, ".proof-budget.llcl", NULL);
-    const int claim = claim_await(claim_path, NULL);
-    if (claim < 0)
-        return 0;
+    g_autoptr(Claim) claim = claim_budget(store.dir);
     const int64_t room = room_left(store, budget);
     unsigned power = most;
     while (power && (int64_t)proof_store_need(store.p, power) > room)
@@ -87,7 +125,6 @@ unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, Pr
     g_autofree char *folder = store_path(store), *mark = path_of(store, "power-%u", power);
     const bool is_reserved =
         power >= MAX(least, 1U) && file_make_dir(folder, 0777, NULL) && file_touch(mark, NULL);
-    close(claim);
     return is_reserved ? power : 0;
 }
 
@@ -115,7 +152,7 @@ void proof_store_lower(ProofStore store, unsigned power)
 
 bool proof_store_is_crowding(ProofStore store)
 {
-    return free_bytes(store.dir) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
+    return free_bytes(store) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
 }
 
 bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error)
@@ -167,18 +204,51 @@ bool proof_store_put_proof(ProofStore store, unsigned power, GBytes *proof, GErr
     return file_replace(path, proof, error);
 }
 
-char *proof_store_published_path(ProofStore store, unsigned power)
+unsigned proof_store_note_failure(ProofStore store)
 {
-    g_autofree char *name = g_strdup_printf("%u-%u.proof", store.p, power);
+    g_autofree char *folder = store_path(store);
+    g_autoptr(GPtrArray) marks = file_list(folder, "failed-[0-9]+", NULL);
+    g_autofree char *mark = path_of(store, "failed-%u", marks ? marks->len + 1 : 1);
+    return marks && file_touch(mark, NULL) ? marks->len + 1 : UINT_MAX;
+}
+
+/* The second name is for a proof that finds another under the first. */
+static char *published_path(ProofStore store, ProofRecord proof, bool is_second)
+{
+    g_autofree char *name = g_strdup_printf("%u-%u%s%.8s.proof", store.p, proof.power,
+                                            is_second ? "-" : "", is_second ? proof.md5 : "");
     return g_build_filename(store.dir, "proof", name, NULL);
 }
 
-bool proof_store_publish(ProofStore store, unsigned power, GError **error)
+char *proof_store_published_path(ProofStore store, ProofRecord proof)
 {
-    g_autofree char *from = path_of(store, "%u.built", power);
-    g_autofree char *to = proof_store_published_path(store, power), *dir = g_path_get_dirname(to);
-    if (power && (access(from, F_OK) == 0 || errno != ENOENT) &&
-        !(file_make_dir(dir, 0777, error) && file_move(from, to, error)))
+    g_autofree char *second = published_path(store, proof, true);
+    return g_file_test(second, G_FILE_TEST_EXISTS) ? g_steal_pointer(&second)
+                                                   : published_path(store, proof, false);
+}
+
+static bool move_into_place(ProofStore store, const char *from, ProofRecord proof, GError **error)
+{
+    for (int is_second = 0; is_second <= 1; is_second++) {
+        g_autofree char *to = published_path(store, proof, is_second),
+                        *dir = g_path_get_dirname(to);
+        g_autoptr(GBytes) there =
+            file_make_dir(dir, 0777, error) ? file_read_kept(to, G_MAXSSIZE, error) : NULL;
+        if (!there)
+            return false;
+        g_autofree char *md5 = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, there);
+        if (g_bytes_get_size(there) == 0 || g_str_equal(md5, proof.md5))
+            return file_move(from, to, error);
+    }
+    return fail(error, LLCL_ERROR_FILE, "other files have both names that %s could get", from);
+}
+
+bool proof_store_publish(ProofStore store, const char *result, GError **error)
+{
+    const ProofRecord proof = result_proof(result);
+    g_autofree char *from = path_of(store, "%u.built", proof.power);
+    if (proof.power && (access(from, F_OK) == 0 || errno != ENOENT) &&
+        !move_into_place(store, from, proof, error))
         return false;
     proof_store_lower(store, 0);
     return true;
