@@ -16,10 +16,13 @@ prime_up_to() {
     echo "$n"
 }
 
-# Prints "length fused-bits clfft-bits" for each row of the table of safe bits per word.
+# Prints "length fused-bits clfft-bits no-fp64-bits" for each row of the table of safe bits per word.
 length_table() {
-    sed -n 's/^{\(.*\), \(.*\), \(.*\)},$/\1 \2 \3/p' "$root/src/engine/safe_bits.inc"
+    sed -n '/^{/{s/[{},]//g;p}' "$root/src/engine/safe_bits.inc"
 }
+
+# The most bits in a word without doubles, however many are safe.
+export most_word_bits=32
 
 # in_parallel JOBS FUNCTION: calls it with the words of each line of standard input, and fails if
 # any call does.

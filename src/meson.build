@@ -64,6 +64,7 @@ core = static_library(
   'driver/known.c',
   'driver/ll.c',
   'driver/pace.c',
+  'driver/planning.c',
   'driver/powers.c',
   'driver/proof.c',
   'driver/prover.c',

@@ -27,7 +27,7 @@ static void show_timing(const Progress *progress)
         object,
         json_pack("{ss* sI sI}", "shape", shape, "device-bytes", (json_int_t)progress->device_bytes,
                   "max-exponent",
-                  (json_int_t)(plan->length ? length_max_exponent(plan->engine, plan->length)
+                  (json_int_t)(plan->length ? length_max_exponent(plan, plan->length)
                                             : MAX_EXPONENT)));
     output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64, progress->p,
                 progress->us_per_iteration, engine_names[plan->engine], plan->length ? length : "-",

@@ -4,8 +4,7 @@
 #include "cli/output.h"
 #include "gpu/diagnosis.h"
 
-static char *describe_use(const GpuDevice *device, bool is_default, uint32_t largest,
-                          const char *speed)
+static char *describe_use(const GpuDevice *device, bool is_default, uint32_t largest)
 {
     if (device->problem)
         return g_strconcat("cannot be used: ", device->problem, NULL);
@@ -13,8 +12,8 @@ static char *describe_use(const GpuDevice *device, bool is_default, uint32_t lar
     if (largest < MAX_EXPONENT)
         g_string_append_printf(text, "\n   its memory holds exponents up to about %u million",
                                largest / 1000000);
-    if (speed)
-        g_string_append_printf(text, "\n   %s", speed);
+    if (!device->has_fp64)
+        g_string_append(text, "\n   it has no double precision, which only the clfft engine needs");
     return g_string_free(text, false);
 }
 
@@ -22,16 +21,15 @@ static void show_device(const GpuDevice *device, bool is_default)
 {
     const GpuLimits *limits = &device->portable;
     const char *kind = limits->is_cpu ? "CPU" : "GPU";
-    const uint32_t largest = plan_largest_exponent(limits);
-    g_autofree char *speed = hardware_describe_speed(device);
-    g_autofree char *use = describe_use(device, is_default, largest, speed);
-    output_line(json_pack("{ss sI ss ss ss ss ss? sI sI sb sb ss? sI ss?}", "type", "device",
+    const uint32_t largest = plan_largest_exponent(device);
+    g_autofree char *use = describe_use(device, is_default, largest);
+    output_line(json_pack("{ss sI ss ss ss ss ss? sI sI sb sb ss? sI sb}", "type", "device",
                           "index", (json_int_t)device->index, "name", device->name, "kind", kind,
                           "platform", device->platform, "driver", device->driver, "pci",
                           device->pci, "memory-bytes", (json_int_t)limits->memory_bytes,
                           "compute-units", (json_int_t)limits->units, "usable", !device->problem,
                           "default", is_default, "problem", device->problem, "max-exponent",
-                          (json_int_t)largest, "speed", speed),
+                          (json_int_t)largest, "fp64", device->has_fp64),
                 "%u: %s\n   %s, %.1f GiB, %u compute units%s%s\n   %s, driver %s\n   %s",
                 device->index, device->name, kind, (double)limits->memory_bytes / (1 << 30),
                 limits->units, device->pci ? ", PCI " : "", device->pci ? device->pci : "",

@@ -1,7 +1,7 @@
 #include "cli/hardware.h"
 
 #include "cli/output.h"
-#include "driver/recovery.h"
+#include "driver/planning.h"
 #include "driver/start_check.h"
 #include "gpu/diagnosis.h"
 
@@ -10,27 +10,12 @@
 /* Iterations times exponent: about a minute on a CPU. */
 #define LONG_WORK 1e11
 
-/* A first test today, and the double-precision instructions in one of its squarings. */
-#define TYPICAL_EXPONENT 147000011
-#define TYPICAL_INSTRUCTIONS 7.2e8
-
 const GPtrArray *hardware_devices(void)
 {
     static GPtrArray *devices;
     if (!devices)
         devices = gpu_list_devices();
     return devices;
-}
-
-char *hardware_describe_speed(const GpuDevice *device)
-{
-    if (!device || device->slow_fp64_rate <= 0)
-        return NULL;
-    const double seconds = TYPICAL_INSTRUCTIONS / device->slow_fp64_rate;
-    return g_strdup_printf(
-        "its double precision is slow: at M%u expect at least %.1f ms an iteration, "
-        "or %.0f days for the test",
-        TYPICAL_EXPONENT, 1000 * seconds, MAX(seconds * TYPICAL_EXPONENT / 86400, 2));
 }
 
 /* With no usable GPU, and none named. */
@@ -94,7 +79,7 @@ Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations
     const Hardware *hardware = &settings->test.hardware;
     Plan plan;
     if (!hardware_choose_for(settings, p, iterations, error) ||
-        !recovery_plan(&plan, p, hardware, error))
+        !planning_default(&plan, p, hardware, error))
         return NULL;
     StartCheck *check = start_check_new(p);
     g_autoptr(Engine) engine = engine_new(&plan, n_registers, hardware->cache_dir, error);

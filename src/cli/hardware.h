@@ -20,6 +20,3 @@ Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations
 
 /* A device for each worker of a queue; NULL stands for the CPU without OpenCL. */
 GPtrArray *hardware_choose_all(const Settings *settings, GError **error);
-
-/* What speed to expect of a card whose double precision is slow, or NULL for any other. */
-char *hardware_describe_speed(const GpuDevice *device);

@@ -9,6 +9,7 @@
 #include "cli/signals.h"
 #include "daemon/child.h"
 #include "daemon/daemon.h"
+#include "driver/planning.h"
 #include "engine/lengths.h"
 #include "peers/progress_file.h"
 
@@ -40,13 +41,15 @@ static void update_aid(Task *task, uint32_t p)
         task_set_aid(task, line->task.aid);
 }
 
-/* Another program's length is taken only where it is safe for llcl. */
-static void take_length(Hardware *hardware, const Job *job)
+/* Another program's length is taken only where llcl uses doubles too, and it is safe for them. */
+static void take_length(Settings *settings, const Job *job)
 {
-    const EngineKind engine = hardware->engine == ENGINE_CLFFT ? ENGINE_CLFFT : ENGINE_FUSED;
-    const uint32_t length = job->length ? length_at_least(engine, job->length) : 0;
+    Hardware *hardware = &settings->test.hardware;
+    const Plan doubles = {.engine = hardware->engine == ENGINE_CLFFT ? ENGINE_CLFFT : ENGINE_FUSED};
+    const uint32_t length = job->length ? length_at_least(&doubles, job->length) : 0;
     if (length && test_wants_device(job->p, hardware) &&
-        length_max_exponent(engine, length) >= job->p)
+        length_max_exponent(&doubles, length) >= job->p && hardware_choose(settings, NULL) &&
+        !planning_numbers(job->p, hardware).single)
         hardware->length = length;
 }
 
@@ -70,7 +73,7 @@ static int run_job(Settings *settings, const ChildOrders *orders)
         (Observer){output_notice, show_start, orders->workers == 1 ? output_bar : NULL, report,
                    output_is_waiting};
     options->should_stop = beat_and_ask;
-    take_length(&options->hardware, &orders->job);
+    take_length(settings, &orders->job);
 
     g_autoptr(GError) failure = NULL;
     const int status = run_test(settings, &failure);

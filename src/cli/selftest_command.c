@@ -3,7 +3,7 @@
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "driver/known.h"
-#include "driver/recovery.h"
+#include "driver/planning.h"
 #include "engine/lengths.h"
 #include "gpu/memory_test.h"
 
@@ -30,14 +30,11 @@ static void count(Tally *tally, const char *what, const GError *failure)
                 failure ? reason : "");
 }
 
-static void check_known(Tally *tally, EngineKind engine, uint32_t p, KnownResidue known)
+static void check_known(Tally *tally, Hardware hardware, uint32_t p, KnownResidue known)
 {
-    Hardware hardware = *tally->hardware;
-    hardware.engine = engine;
-    hardware.length = 0;
     Plan plan;
     g_autoptr(GError) failure = NULL;
-    if (!recovery_plan(&plan, p, &hardware, &failure)) {
+    if (!planning_default(&plan, p, &hardware, &failure)) {
         output_noticef("skipped: %s", failure->message);
         return;
     }
@@ -48,30 +45,43 @@ static void check_known(Tally *tally, EngineKind engine, uint32_t p, KnownResidu
         output_noticef("%s; trying the portable kernels", failure->message);
         g_clear_error(&failure);
         hardware.portable = true;
-        if (recovery_plan(&plan, p, &hardware, &failure))
+        if (planning_default(&plan, p, &hardware, &failure))
             known_check(&plan, known, hardware.cache_dir, &roundoff, &failure);
     }
     g_autofree char *length = length_format(plan.length);
-    g_autofree char *what = g_strdup_printf("M%u to iteration %u, %s at %s", p, known.iteration,
-                                            engine_names[engine], length);
+    g_autofree char *what = g_strdup_printf("M%u to iteration %u, %s%s at %s", p, known.iteration, engine_names[plan.engine], plan.numbers.single ? " without doubles" : "", length);
     count(tally, what, failure);
+}
+
+/* Every way to compute that the settings and the device allow. */
+static void check_all_ways(Tally *tally, const KnownTest *test, int64_t end_us)
+{
+    static const struct {
+        EngineKind engine;
+        Use fp64;
+    } ways[] = {{ENGINE_FUSED, USE_ALWAYS}, {ENGINE_FUSED, USE_NEVER}, {ENGINE_CLFFT, USE_ALWAYS}};
+    Hardware asked = *tally->hardware;
+    asked.length = 0;
+    const Use fp64 = asked.fp64 == USE_AUTO && !asked.device->has_fp64 ? USE_NEVER : asked.fp64;
+    for (size_t i = 0; i < G_N_ELEMENTS(ways) && (!end_us || g_get_monotonic_time() < end_us); i++) {
+        Hardware hardware = asked;
+        hardware.engine = ways[i].engine;
+        /* The kernels that tests use are the ones that make a card hot. */
+        const bool is_thorough = end_us && hardware.engine == ENGINE_FUSED &&
+                                 planning_numbers(test->p, &hardware).single == (ways[i].fp64 == USE_NEVER);
+        hardware.fp64 = ways[i].fp64;
+        if ((asked.engine == ENGINE_AUTO || asked.engine == hardware.engine) &&
+            (fp64 == USE_AUTO || fp64 == hardware.fp64))
+            check_known(tally, hardware, test->p, is_thorough ? test->thorough : test->quick);
+    }
 }
 
 /* Goes through the known tests once; a thorough round stops early at `end_us`. */
 static void run_round(Tally *tally, int64_t end_us)
 {
     const unsigned n_tests = tally->hardware->device->portable.is_cpu ? CPU_TESTS : N_KNOWN_TESTS;
-    for (unsigned i = 0; i < n_tests; i++) {
-        for (EngineKind engine = ENGINE_FUSED; engine <= ENGINE_CLFFT; engine++) {
-            if (end_us && g_get_monotonic_time() >= end_us)
-                return;
-            /* The fused kernels are the ones that make a card hot. */
-            const bool is_thorough = end_us && engine == ENGINE_FUSED;
-            if (tally->hardware->engine == ENGINE_AUTO || tally->hardware->engine == engine)
-                check_known(tally, engine, known_tests[i].p,
-                            is_thorough ? known_tests[i].thorough : known_tests[i].quick);
-        }
-    }
+    for (unsigned i = 0; i < n_tests; i++)
+        check_all_ways(tally, &known_tests[i], end_us);
 }
 
 static void burn_in(Tally *tally, int64_t duration_us)
@@ -102,6 +112,11 @@ int selftest_command(Settings *settings, char **operands, GError **error)
     if (!hardware->device)
         return fail(error, LLCL_ERROR_DEVICE,
                     "there is no OpenCL device to test; see `llcl devices`");
+
+    Plan plan;
+    if ((hardware->engine == ENGINE_CLFFT || hardware->fp64 == USE_ALWAYS) &&
+        !planning_default(&plan, known_tests[0].p, hardware, error))
+        return STATUS_DEVICE;
 
     Tally tally = {.hardware = hardware};
     run_round(&tally, 0);

@@ -120,15 +120,14 @@ PARSER(parse_engine)
     return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not one of auto, fused, clfft and gmp", text);
 }
 
-PARSER(parse_validate)
+/* For a pair of switches, of which one starts with "no-". */
+PARSER(parse_use)
 {
     bool wanted = false;
     if (!is_auto(text) && !parse_truth(text, &wanted, error))
         return false;
     wanted ^= g_str_has_prefix(setting->name, "no-");
-    settings->test.validation = is_auto(text) ? VALIDATE_AUTO
-                                : wanted      ? VALIDATE_ALWAYS
-                                              : VALIDATE_NEVER;
+    FIELD(Use) = is_auto(text) ? USE_AUTO : wanted ? USE_ALWAYS : USE_NEVER;
     return true;
 }
 
@@ -147,6 +146,10 @@ const Setting all_settings[] = {
     {"device", 'd', COMPUTES | COMMAND_TUNE, true, parse_device, AT(device), "D",
      "An index, a PCI address or cpu; for run, a list or all"},
     {"engine", 0, COMPUTES, true, parse_engine, 0, "E", "auto, fused, clfft or gmp"},
+    {"fp64", 0, COMPUTES | COMMAND_TUNE, true, parse_use, AT(test.hardware.fp64), NULL,
+     "Use double precision, even where it is slower"},
+    {"no-fp64", 0, COMPUTES | COMMAND_TUNE, false, parse_use, AT(test.hardware.fp64), NULL,
+     "Use no double precision"},
     {"fft", 'f', ITERATES, true, parse_length, 0, "N", "Start with this length: 73728, 72K, 7.5M"},
     {"iters", 0, ONE_OFF, false, parse_count, AT(test.last_iteration), "N",
      "Stop after iteration N, with no result"},
@@ -159,9 +162,9 @@ const Setting all_settings[] = {
      "Power of a PRP test's proof; 0 makes none"},
     {"proof-disk", 0, TESTS, true, parse_size, AT(test.proof_bytes), "SIZE",
      "Disk for all proofs' residues, such as 50G"},
-    {"validate", 0, ITERATES, true, parse_validate, 0, NULL,
+    {"validate", 0, ITERATES, true, parse_use, AT(test.validation), NULL,
      "Run GMP in step and compare whole residues"},
-    {"no-validate", 0, ITERATES, false, parse_validate, 0, NULL,
+    {"no-validate", 0, ITERATES, false, parse_use, AT(test.validation), NULL,
      "Do not, even for a small exponent"},
     {"against", 0, TESTS, false, parse_text, AT(against), "FILE",
      "Compare with another run's log while testing"},

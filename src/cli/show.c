@@ -1,7 +1,6 @@
 #include "cli/show.h"
 
 #include "base/amount.h"
-#include "cli/hardware.h"
 #include "cli/output.h"
 #include "engine/lengths.h"
 #include "store/proof_store.h"
@@ -45,10 +44,6 @@ void show_start(const Checkpoint *from, const Plan *plan)
                        description);
     else
         output_noticef("starting %s%s with shift %u: %s", number, kind, from->shift, description);
-    g_autofree char *speed =
-        plan->engine == ENGINE_GMP ? NULL : hardware_describe_speed(plan->device);
-    if (speed)
-        output_notice(speed);
 }
 
 void show_report(const Progress *progress)

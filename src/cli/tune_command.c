@@ -11,9 +11,9 @@ static void show(const char *type, const char *prefix, const Trial *trial)
     g_autofree char *problem = trial->problem ? g_utf8_make_valid(trial->problem, -1) : NULL;
     g_autofree char *finding = problem ? g_strconcat("not usable: ", problem, NULL)
                                        : g_strdup_printf("%.2f us/iter", trial->us_per_iteration);
-    output_line(json_pack("{ss sI sI ss so* ss*}", "type", type, "exponent",
+    output_line(json_pack("{ss sI sI ss ss so* ss*}", "type", type, "exponent",
                           (json_int_t)trial->plan.p, "fft-length", (json_int_t)trial->plan.length,
-                          "shape", shape, "us-per-iteration",
+                          "arithmetic", plan_arithmetic(&trial->plan), "shape", shape, "us-per-iteration",
                           problem ? NULL : json_real(trial->us_per_iteration), "problem", problem),
                 "%s%s, %s: %s", prefix, length, shape, finding);
 }
@@ -26,6 +26,7 @@ static void show_trial(const Trial *trial)
 int tune_command(Settings *settings, char **operands, GError **error)
 {
     settings->test.hardware.engine = ENGINE_FUSED;
+    settings->test.hardware.length = 0;
     g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
     for (unsigned i = 0; exponents && i < exponents->len && !*error; i++) {
         const uint32_t p = g_array_index(exponents, uint32_t, i);

@@ -1,13 +1,9 @@
 #include "driver/recovery.h"
 
+#include "driver/planning.h"
 #include "engine/lengths.h"
-#include "engine/tuning.h"
 
 #include <string.h>
-
-/* Below these exponents GMP finishes before kernels would have been built. */
-#define MIN_GPU_EXPONENT 20000
-#define MIN_CPU_EXPONENT 100000
 
 /* Tries at a device whose calls fail, after it has worked. They are 0, 1, 2 and 4 seconds apart. */
 #define DEVICE_TRIES 4
@@ -19,78 +15,16 @@
  * long as the one before. */
 #define RETURN_WAIT_US (10 * G_TIME_SPAN_MINUTE)
 
-typedef enum { CHANGE_LONGER, CHANGE_PORTABLE, CHANGE_CLFFT, N_CHANGES } Change;
-
-static bool is_left_to_llcl(const Hardware *hardware)
-{
-    return hardware->engine == ENGINE_AUTO && !hardware->length;
-}
-
-bool test_wants_device(uint32_t p, const Hardware *hardware)
-{
-    return hardware->engine != ENGINE_GMP && !(is_left_to_llcl(hardware) && p < MIN_GPU_EXPONENT);
-}
-
-static EngineKind choose_engine(uint32_t p, const Hardware *hardware, Detour detour)
-{
-    if (hardware->engine != ENGINE_AUTO)
-        return hardware->engine;
-    if (!hardware->device || !test_wants_device(p, hardware) ||
-        (is_left_to_llcl(hardware) && hardware->device->portable.is_cpu && p < MIN_CPU_EXPONENT))
-        return ENGINE_GMP;
-    return detour.clfft ? ENGINE_CLFFT : ENGINE_FUSED;
-}
-
-static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, Detour detour,
-                      unsigned n_registers, GError **error)
-{
-    const GpuDevice *device = hardware->device;
-    *plan = (Plan){.engine = choose_engine(p, hardware, detour), .p = p, .device = device};
-    if (plan->engine != ENGINE_GMP && !device)
-        return fail(error, LLCL_ERROR_DEVICE,
-                    "the %s engine needs an OpenCL device, and there is none; see `llcl devices`",
-                    engine_names[plan->engine]);
-    if (device) {
-        plan->limits = hardware->portable || detour.portable ? device->portable : device->native;
-        if (hardware->local_kib)
-            plan->limits.local_bytes = MIN(plan->limits.local_bytes, hardware->local_kib * 1024);
-    }
-    const bool found = hardware->length > detour.min_length
-                           ? plan_force(plan, hardware->length, error)
-                           : plan_choose(plan, detour.min_length, error);
-    if (found && !hardware->length && !detour.min_length)
-        tuning_apply(plan, hardware->cache_dir);
-    return found && plan_check_memory(plan, n_registers, error);
-}
-
-/* Where the fused engine has no plan and was not asked for, clFFT takes over. */
-static bool make_any_plan(Plan *plan, uint32_t p, const Hardware *hardware, Detour detour,
-                          unsigned n_registers, GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    if (make_plan(plan, p, hardware, detour, n_registers, &failure))
-        return true;
-    detour.clfft = true;
-    if (error_is(failure, LLCL_ERROR_DEVICE) &&
-        make_plan(plan, p, hardware, detour, n_registers, NULL))
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
-}
-
-bool recovery_plan(Plan *plan, uint32_t p, const Hardware *hardware, GError **error)
-{
-    return make_any_plan(plan, p, hardware, (Detour){0}, 1, error);
-}
+typedef enum { CHANGE_LONGER, CHANGE_PORTABLE, CHANGE_FP64, CHANGE_CLFFT, N_CHANGES } Change;
 
 static bool is_unsafe(const Plan *plan)
 {
-    return plan->engine != ENGINE_GMP && plan->p > length_max_exponent(plan->engine, plan->length);
+    return plan->engine != ENGINE_GMP && plan->p > length_max_exponent(plan, plan->length);
 }
 
 static bool is_detour(const Detour *detour)
 {
-    return detour->min_length || detour->portable || detour->clfft;
+    return detour->min_length || detour->portable || detour->fp64 || detour->clfft;
 }
 
 static void explain_length(const Recovery *recovery)
@@ -120,11 +54,15 @@ bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpo
                    unsigned n_registers, GError **error)
 {
     *recovery = (Recovery){.options = options, .n_registers = n_registers, .errors = from->errors};
+    recovery->numbers = planning_numbers(options->p, &options->hardware);
     if (options->hardware.device) {
         g_autofree char *name =
             g_utf8_make_valid(options->hardware.device->name,
                               MIN((gssize)strlen(options->hardware.device->name), 100));
         g_strlcpy(recovery->detour.device, name, sizeof recovery->detour.device);
+        /* The lengths of one number type mean nothing to the other. */
+        if (recovery->numbers.single)
+            g_strlcat(recovery->detour.device, " without doubles", sizeof recovery->detour.device);
     }
     if (g_str_equal(recovery->detour.device, from->detour.device))
         recovery->detour = from->detour;
@@ -132,7 +70,7 @@ bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpo
     if (from->errors.jacobi < 2)
         recovery->detour.portable = recovery->detour.clfft = false;
     recovery->proven = recovery->detour;
-    if (!make_any_plan(&recovery->plan, options->p, &options->hardware, recovery->detour,
+    if (!planning_make(&recovery->plan, options->p, &options->hardware, recovery->numbers, recovery->detour,
                        n_registers, error))
         return false;
     explain_length(recovery);
@@ -145,9 +83,10 @@ static bool change_plan(Recovery *recovery)
     Detour detour = recovery->detour;
     detour.min_length = MAX(detour.min_length, recovery->stopgap.min_length);
     detour.portable |= recovery->stopgap.portable;
+    detour.fp64 |= recovery->stopgap.fp64;
     detour.clfft |= recovery->stopgap.clfft;
     Plan changed;
-    if (!make_any_plan(&changed, recovery->plan.p, &recovery->options->hardware, detour,
+    if (!planning_make(&changed, recovery->plan.p, &recovery->options->hardware, recovery->numbers, detour,
                        recovery->n_registers, NULL))
         return false;
     recovery->plan = changed;
@@ -168,6 +107,8 @@ static bool try_change(Recovery *recovery, Streak *streak, Change change, Detour
         target->min_length = plan->length + 1;
     else if (change == CHANGE_PORTABLE && plan->limits.ptx)
         target->portable = true;
+    else if (change == CHANGE_FP64 && plan->numbers.single)
+        target->fp64 = true;
     else if (change == CHANGE_CLFFT && plan->engine == ENGINE_FUSED &&
              recovery->options->hardware.engine == ENGINE_AUTO)
         target->clfft = true;
@@ -188,6 +129,7 @@ static bool handle_failed_call(Recovery *recovery, Streak *streak)
         return true;
     if (!recovery->plan_has_run)
         return try_change(recovery, streak, CHANGE_PORTABLE, &recovery->stopgap) ||
+               try_change(recovery, streak, CHANGE_FP64, &recovery->stopgap) ||
                try_change(recovery, streak, CHANGE_CLFFT, &recovery->stopgap);
     if (streak->errors > DEVICE_TRIES)
         return false;
@@ -219,6 +161,7 @@ static bool choose_next_try(Recovery *recovery, Streak *streak, const GError *fa
            (is_roundoff && try_change(recovery, streak, CHANGE_LONGER, target)) ||
            try_change(recovery, streak, CHANGE_PORTABLE, target) ||
            try_change(recovery, streak, CHANGE_LONGER, target) ||
+           try_change(recovery, streak, CHANGE_FP64, target) ||
            try_change(recovery, streak, CHANGE_CLFFT, target) || streak->errors <= LEAST_TRIES;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const TestOptions *options;
     Plan plan;
+    NumberType numbers;   /* The type to use unless a detour says otherwise. */
     unsigned n_registers; /* That any plan must have room for. */
     bool plan_has_run;    /* It has passed the check at the start. */
     double roundoff;      /* The largest that it has passed with. */
@@ -35,9 +36,6 @@ typedef struct {
     int64_t return_wait_us;  /* How long the next one is kept. */
     bool is_returning;       /* It was dropped, and the test has yet to get further. */
 } Recovery;
-
-/* The plan that the hardware settings ask for, with no detour. */
-bool recovery_plan(Plan *plan, uint32_t p, const Hardware *hardware, GError **error);
 
 bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpoint *from,
                    unsigned n_registers, GError **error);

@@ -8,8 +8,8 @@
 
 static bool wants_validation(const TestOptions *options)
 {
-    return options->validation == VALIDATE_ALWAYS ||
-           (options->validation == VALIDATE_AUTO && options->p <= MAX_AUTO_VALIDATED_EXPONENT);
+    return options->validation == USE_ALWAYS ||
+           (options->validation == USE_AUTO && options->p <= MAX_AUTO_VALIDATED_EXPONENT);
 }
 
 static bool is_ll(const Stepper *stepper)

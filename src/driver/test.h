@@ -9,7 +9,8 @@
 #define TEST_TO_THE_END UINT32_MAX
 #define TEST_AUTO_POWER UINT32_MAX
 
-typedef enum { VALIDATE_AUTO, VALIDATE_ALWAYS, VALIDATE_NEVER } Validation;
+/* A setting that llcl decides unless it is told. */
+typedef enum { USE_AUTO, USE_ALWAYS, USE_NEVER } Use;
 
 /* What to compute on. */
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     bool portable;         /* Use nothing beyond OpenCL 1.2 and what the device reports. */
     uint32_t local_kib;    /* Use at most this much local memory, or 0. */
     const char *cache_dir; /* For compiled kernels, or NULL. */
+    Use fp64;
 } Hardware;
 
 typedef struct {
@@ -57,7 +59,7 @@ typedef struct {
     const char *results_path;
     bool fresh;
     uint32_t shift;
-    Validation validation;
+    Use validation;
     uint32_t last_iteration; /* Unless TEST_TO_THE_END, no result is recorded. */
     int64_t time_limit_us;   /* If set, the test also pauses after iterating for so long. */
     uint32_t report_every;   /* 0 picks round numbers some seconds apart. */

@@ -2,7 +2,7 @@
 
 #include "driver/ll.h"
 #include "driver/pace.h"
-#include "driver/recovery.h"
+#include "driver/planning.h"
 #include "driver/start_check.h"
 #include "engine/tuning.h"
 
@@ -88,13 +88,12 @@ static bool run_trials(Trial *winner, const GArray *plans, Course *course, const
 bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, void (*tell)(const Trial *),
                GError **error)
 {
-    for (p = tuning_last_exponent(p); !is_prime(p);)
-        p--;
-    Hardware fused = {hardware->device,   ENGINE_FUSED,        0,
-                      hardware->portable, hardware->local_kib, NULL};
     Plan plan;
-    if (!recovery_plan(&plan, p, &fused, error))
+    if (!planning_default(&plan, p, hardware, error))
         return false;
+    for (plan.p = tuning_last_exponent(&plan); !is_prime(plan.p);)
+        plan.p--;
+    p = plan.p;
     g_autoptr(GArray) plans = plan_candidates(&plan);
     Course course = {.check = start_check_new(p)};
     mpz_inits(course.start, course.end, NULL);

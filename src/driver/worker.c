@@ -246,7 +246,7 @@ static bool recover(Worker *worker, const GError *failure, uint32_t iteration, b
     Recovery *recovery = &worker->recovery;
     const unsigned changes = recovery->changes;
     const bool is_verdict =
-        error_is(failure, LLCL_ERROR_MISMATCH) && worker->options->validation == VALIDATE_ALWAYS;
+        error_is(failure, LLCL_ERROR_MISMATCH) && worker->options->validation == USE_ALWAYS;
     stepper_close(&worker->stepper);
     if (has_cost_work) {
         recovery_count(recovery, failure);

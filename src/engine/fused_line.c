@@ -15,6 +15,9 @@
 #define MAX_REGISTERS 255
 #define AMPLE_REGISTERS 160 /* No kernel takes many more, so a higher cap would change nothing. */
 
+/* The largest radix that is tried with both lines in a job. */
+#define MAX_PAIRED_RADIX 10
+
 static const uint32_t group_sizes[N_GROUP_SIZES] = {1,   32,  64,  96,  128, 160,
                                                     192, 256, 320, 384, 512};
 
@@ -55,7 +58,7 @@ static void consider_launched_pass(const LineSearch *search, Pass pass, Choice *
          groups--) {
         const uint32_t offered =
             limits->is_cpu ? MAX_REGISTERS : registers_offered(pass.threads, groups);
-        if (offered < registers_needed(&pass))
+        if (!limits->is_cpu && offered < registers_needed(&pass))
             continue;
         pass.registers = limits->ptx ? offered : 0;
         keep_cheaper(choices + groups - 1, pass,
@@ -98,31 +101,28 @@ static bool can_hold_lanes(const LineSearch *search, const Pass *pass)
            (pass_carry_rounds(pass) <= 2 && pass_held_runs(pass) <= 8);
 }
 
-/* The stages of up to this radix whose jobs can take both lines and leave few more work-items idle. */
-static uint8_t stages_to_pair(Pass pass, unsigned largest_radix)
+/* Two rounds of a stage can become one whose jobs take both lines. */
+static bool can_pair(Pass pass, unsigned s)
 {
-    uint8_t paired = 0;
-    for (unsigned s = 0; s < pass.stages; s++) {
-        pass.paired = 0;
-        const uint32_t single_rounds = pass_stage_jobs(&pass, s).rounds;
-        pass.paired = UINT8_MAX;
-        const uint32_t rounds = pass_stage_jobs(&pass, s).rounds;
-        if (s != pass_core(&pass) && pass.radices[s] <= largest_radix &&
-            2 * rounds <= single_rounds + (rounds > 1))
-            paired |= (uint8_t)(1U << s);
-    }
-    return paired;
+    if (!pass.numbers.single || s == pass_core(&pass) || pass.radices[s] > MAX_PAIRED_RADIX)
+        return false;
+    return pass_stage_jobs(&pass, s).rounds > 1;
 }
 
+/* Pairing saves instructions and costs registers, so it is tried up to each of a few radices. */
 static void consider_pairings(const LineSearch *search, Pass pass, Choice *choices)
 {
-    static const unsigned largest_radices[] = {0, 4, 8, 10};
-    const size_t count = pass.numbers.single ? G_N_ELEMENTS(largest_radices) : 1;
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t last = pass.paired;
-        pass.paired = i ? stages_to_pair(pass, largest_radices[i]) : 0;
-        if (i > 0 && pass.paired == last)
+    static const unsigned largest_radices[] = {0, 4, 8, MAX_PAIRED_RADIX};
+    uint8_t pairings[G_N_ELEMENTS(largest_radices)] = {0};
+    for (unsigned s = 0; s < pass.stages; s++) {
+        const unsigned bit = (unsigned)can_pair(pass, s) << s;
+        for (size_t i = 0; i < G_N_ELEMENTS(pairings); i++)
+            pairings[i] |= (uint8_t)(pass.radices[s] <= largest_radices[i] ? bit : 0);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(pairings); i++) {
+        if (i > 0 && pairings[i] == pairings[i - 1])
             continue;
+        pass.paired = pairings[i];
         if (search->resident_per_unit)
             consider_resident_pass(search, pass, choices);
         else

@@ -3,12 +3,18 @@
 
 #include "engine/plan.h"
 
-/* The engine's least length of at least `words`, or 0 if it has none. */
-uint32_t length_at_least(EngineKind engine, uint32_t words);
+/* The least length of at least `words` that the plan's engine and number type have, or 0. */
+uint32_t length_at_least(const Plan *plan, uint32_t words);
 
-/* For one of its lengths, the largest exponent whose whole test is expected to stay under the
+/* For one of their lengths, the largest exponent whose whole test is expected to stay under the
  * round-off limit. */
-uint32_t length_max_exponent(EngineKind engine, uint32_t length);
+uint32_t length_max_exponent(const Plan *plan, uint32_t length);
+
+/* Their shortest length that is safe for the plan's exponent, or 0. */
+uint32_t length_shortest_safe(const Plan *plan);
+
+/* The largest exponent that their kernels can hold at all in this length. */
+uint64_t length_capacity(const Plan *plan, uint32_t length);
 
 /* Reads "73728", "72K" or "7.5M". */
 bool length_parse(const char *text, uint32_t *length, GError **error);

@@ -6,9 +6,6 @@
 
 const char *const engine_names[N_ENGINE_KINDS] = {"auto", "fused", "clfft", "gmp"};
 
-/* No length gets anywhere with words this large, and kernels need not handle larger ones. */
-#define MAX_WORD_BITS 24
-
 /* A length this much longer than the shortest safe one is never faster. */
 #define WORTH_TRYING 1.3
 
@@ -46,11 +43,11 @@ static int fastest_first(const void *first, const void *second)
 static GArray *safe_plans(const Plan *plan, uint32_t shortest)
 {
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
-    for (uint32_t length = length_at_least(plan->engine, shortest);
+    for (uint32_t length = length_at_least(plan, shortest);
          length && (!candidates->len ||
                     length < g_array_index(candidates, Candidate, 0).plan.length * WORTH_TRYING);
-         length = length_at_least(plan->engine, length + 1))
-        if (length_max_exponent(plan->engine, length) >= plan->p)
+         length = length_at_least(plan, length + 1))
+        if (length_max_exponent(plan, length) >= plan->p)
             add_length(candidates, *plan, length);
     g_array_sort(candidates, fastest_first);
     GArray *plans = g_array_new(false, false, sizeof(Plan));
@@ -80,9 +77,10 @@ bool plan_force(Plan *plan, uint32_t length, GError **error)
     if (plan->engine == ENGINE_GMP)
         return true;
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
-    for (length = length_at_least(plan->engine, MAX(length, plan->p / MAX_WORD_BITS + 1));
-         length && !candidates->len; length = length_at_least(plan->engine, length + 1))
-        add_length(candidates, *plan, length);
+    for (length = length_at_least(plan, length);
+         length && !candidates->len; length = length_at_least(plan, length + 1))
+        if (length_capacity(plan, length) >= plan->p)
+            add_length(candidates, *plan, length);
     if (candidates->len == 0)
         return fail_no_length(plan, error);
     *plan = g_array_index(candidates, Candidate, 0).plan;
@@ -106,20 +104,31 @@ static uint64_t host_memory_bytes(void)
     return getrlimit(RLIMIT_AS, &limit) == 0 ? MIN(physical, limit.rlim_cur) : physical;
 }
 
-/* 5 for a register, 8 for transformed data, then the fused engine's mailbox or clFFT's copy. */
-static unsigned word_bytes(EngineKind engine, unsigned n_registers)
+/* Registers and the mailbox have a carry for every four words. Beside the transformed data, clFFT has
+ * its copy, and any multiplication the other factor's. */
+static uint64_t device_bytes(const Plan *plan, uint32_t length, unsigned n_registers)
 {
-    return 5 * n_registers + 8 + (engine == ENGINE_FUSED ? 1 : 8);
+    const unsigned carry = numbers_carry_bytes(plan->numbers) / 4;
+    const unsigned data = numbers_word_bytes(plan->numbers);
+    return (uint64_t)length * ((4 + carry) * n_registers + data * (n_registers > 1 ? 2 : 1) +
+                               (plan->engine == ENGINE_FUSED ? carry : data));
 }
 
-uint32_t plan_largest_exponent(const GpuLimits *limits)
+static uint64_t buffer_bytes(const Plan *plan, uint32_t length)
 {
-    const uint64_t words =
-        MIN(limits->memory_bytes / word_bytes(ENGINE_FUSED, 1), limits->buffer_bytes / 4);
+    return (uint64_t)length * numbers_word_bytes(plan->numbers) / (plan->shape.halved ? 2 : 1);
+}
+
+uint32_t plan_largest_exponent(const GpuDevice *device)
+{
+    const Plan plan = {ENGINE_FUSED, .numbers = device->has_fp64 ? NUMBERS_FP64 : NUMBERS_NO_FP64,
+                       .shape.halved = true};
     uint32_t largest = 0;
-    for (uint32_t length = length_at_least(ENGINE_FUSED, 1); length && length <= words;
-         length = length_at_least(ENGINE_FUSED, length + 1))
-        largest = length_max_exponent(ENGINE_FUSED, length);
+    for (uint32_t length = length_at_least(&plan, 1);
+         length && device_bytes(&plan, length, 1) <= device->portable.memory_bytes &&
+         buffer_bytes(&plan, length) <= device->portable.buffer_bytes;
+         length = length_at_least(&plan, length + 1))
+        largest = MAX(largest, length_max_exponent(&plan, length));
     return MIN(largest, MAX_EXPONENT);
 }
 
@@ -128,10 +137,8 @@ bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error)
     /* GMP's squaring takes about 12 times a residue's size, and a test holds a few residues. */
     uint64_t host = (uint64_t)plan->p / 8 * (16 + n_registers);
     if (plan->engine != ENGINE_GMP) {
-        const uint64_t words = plan->length;
-        const bool fused = plan->engine == ENGINE_FUSED;
-        const uint64_t device = words * word_bytes(plan->engine, n_registers);
-        const uint64_t buffer = words * (fused && plan->shape.halved ? 4 : 8);
+        const uint64_t device = device_bytes(plan, plan->length, n_registers);
+        const uint64_t buffer = buffer_bytes(plan, plan->length);
         if (!check_fit(plan, device, plan->limits.memory_bytes, "of device memory", error) ||
             !check_fit(plan, buffer, plan->limits.buffer_bytes, "in one device buffer", error))
             return false;
@@ -145,11 +152,16 @@ const char *plan_device_name(const Plan *plan)
     return plan->engine == ENGINE_GMP ? "CPU" : plan->device->name;
 }
 
+const char *plan_arithmetic(const Plan *plan)
+{
+    return plan->engine == ENGINE_GMP ? "integer" : numbers_name(plan->numbers);
+}
+
 char *plan_describe(const Plan *plan)
 {
     if (plan->engine == ENGINE_GMP)
         return g_strdup("gmp engine on the CPU");
     g_autofree char *length = length_format(plan->length);
-    return g_strdup_printf("%s engine, length %s, on %s", engine_names[plan->engine], length,
+    return g_strdup_printf("%s engine%s, length %s, on %s", engine_names[plan->engine], plan->numbers.single ? " without doubles" : "", length,
                            plan->device->name);
 }

@@ -20,7 +20,7 @@ typedef struct {
     FusedShape shape;
 } Plan;
 
-/* Given the engine, p, device and limits, picks the fastest length from `shortest` up that is safe
+/* Given the engine, p, number type, device and limits, picks the fastest length from `shortest` up that is safe
  * for a whole test, and its shape. */
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error);
 
@@ -35,8 +35,11 @@ bool plan_force(Plan *plan, uint32_t length, GError **error);
 bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error);
 
 /* About the largest exponent whose Lucas-Lehmer test the device has the memory for. */
-uint32_t plan_largest_exponent(const GpuLimits *limits);
+uint32_t plan_largest_exponent(const GpuDevice *device);
 
-/* As in "fused, 72K words, on NVIDIA H200". */
+/* As in "fused engine, length 72K, on NVIDIA H200". */
 char *plan_describe(const Plan *plan);
 const char *plan_device_name(const Plan *plan);
+
+/* The name of its number type, which starts with "fp64" exactly if it has doubles. */
+const char *plan_arithmetic(const Plan *plan);

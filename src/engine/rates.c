@@ -1,5 +1,6 @@
 #include "engine/rates.h"
 
+#include "engine/lengths.h"
 #include "gpu/gpu.h"
 #include "kernel_sources.h"
 
@@ -10,6 +11,7 @@
 
 /* Long beside a launch, and short beside a display's watchdog. */
 #define LEAST_SECONDS 0.003
+#define TIMEOUT_US (10 * G_TIME_SPAN_SECOND)
 #define MOST_TURNS (1U << 24)
 
 /* The best of these counts, since the clock may still be rising and others may use the device. */
@@ -43,7 +45,7 @@ static uint32_t choose_turns(Timer timer, RateKind kind)
     return turns;
 }
 
-static bool measure(Rates *rates, const GpuDevice *device, const char *cache_dir, GError **error)
+static void measure(Rates *rates, const GpuDevice *device, const char *cache_dir, GError **error)
 {
     const uint32_t threads = MIN(device->portable.group_size, 256);
     Timer timer = {.gpu = gpu_open(device, cache_dir),
@@ -60,8 +62,50 @@ static bool measure(Rates *rates, const GpuDevice *device, const char *cache_dir
         for (RateKind kind = 0; kind < N_RATES; kind++)
             rates->seconds[kind] = fmin(rates->seconds[kind],
                                         time_launch(timer, kind, turns[kind]) / per_turn / turns[kind]);
-    const bool measured = gpu_finish(timer.gpu, error);
+    gpu_finish(timer.gpu, error);
     gpu_close(timer.gpu);
+}
+
+/* A hung device must be left to the test's watchdog, so a thread of its own does the measuring. */
+typedef struct {
+    const GpuDevice *device;
+    char *cache_dir;
+    GAsyncQueue *done;
+    Rates rates;
+    GError *failure;
+} Measurement;
+
+static void clear_measurement(void *data)
+{
+    Measurement *measurement = data;
+    g_free(measurement->cache_dir);
+    g_async_queue_unref(measurement->done);
+    g_clear_error(&measurement->failure);
+}
+
+static void *run_measurement(void *data)
+{
+    Measurement *measurement = data;
+    measure(&measurement->rates, measurement->device, measurement->cache_dir, &measurement->failure);
+    g_async_queue_push(measurement->done, measurement);
+    g_atomic_rc_box_release_full(measurement, clear_measurement);
+    return NULL;
+}
+
+static bool measure_in_time(Rates *rates, const GpuDevice *device, const char *cache_dir,
+                            GError **error)
+{
+    Measurement *measurement = g_atomic_rc_box_new(Measurement);
+    *measurement = (Measurement){device, g_strdup(cache_dir), .done = g_async_queue_new()};
+    g_thread_unref(g_thread_new("rates", run_measurement, g_atomic_rc_box_acquire(measurement)));
+    const bool is_done = g_async_queue_timeout_pop(measurement->done, TIMEOUT_US);
+    const bool measured = is_done && !measurement->failure;
+    if (measured)
+        *rates = measurement->rates;
+    else
+        fail(error, LLCL_ERROR_DEVICE, "cannot time %s: %s", device->name,
+             is_done ? measurement->failure->message : "it does not answer");
+    g_atomic_rc_box_release_full(measurement, clear_measurement);
     return measured;
 }
 
@@ -93,11 +137,29 @@ bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GE
     g_autofree char *path = cache_dir ? record_path(device, cache_dir) : NULL;
     if (path && load(rates, path))
         return true;
-    if (!measure(rates, device, cache_dir, error))
+    if (!measure_in_time(rates, device, cache_dir, error))
         return false;
     g_autoptr(GKeyFile) record = g_key_file_new();
     g_key_file_set_double_list(record, "rates", "seconds", rates->seconds, N_RATES);
     if (path)
         g_key_file_save_to_file(record, path, NULL);
     return true;
+}
+
+/* The operations of each kind in a squaring, for a word. All else is counted as floats, so many that
+ * the sums are an H100's times. */
+static double squaring_time(const Rates *rates, NumberType numbers, uint32_t p)
+{
+    static const double with_doubles[N_RATES] = {230, 86, 0}, without[N_RATES] = {590, 0, 125};
+    double seconds = 0;
+    for (RateKind kind = 0; kind < N_RATES; kind++)
+        seconds += (numbers.single ? without : with_doubles)[kind] * rates->seconds[kind];
+    return seconds * length_shortest_safe(&(Plan){ENGINE_FUSED, p, .numbers = numbers});
+}
+
+NumberType rates_choose(const Rates *rates, uint32_t p)
+{
+    return squaring_time(rates, NUMBERS_FP64, p) <= squaring_time(rates, NUMBERS_NO_FP64, p)
+               ? NUMBERS_FP64
+               : NUMBERS_NO_FP64;
 }

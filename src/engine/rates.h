@@ -1,7 +1,7 @@
 /* How fast a device is at each kind of arithmetic, which decides between the number types. */
 #pragma once
 
-#include "gpu/device.h"
+#include "engine/plan.h"
 
 typedef enum { RATE_FLOAT, RATE_DOUBLE, RATE_MULTIPLY, N_RATES } RateKind;
 
@@ -11,5 +11,8 @@ typedef struct {
 } Rates;
 
 /* For a device that has doubles. The first call times it for about a tenth of a second; the result
- * is kept in `cache_dir`, unless that is NULL. */
+ * is kept in `cache_dir`, unless that is NULL. Fails if the device does, or takes over ten seconds. */
 bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GError **error);
+
+/* The fused engine's faster number type for M_p at these rates. */
+NumberType rates_choose(const Rates *rates, uint32_t p);

@@ -6,23 +6,21 @@
 
 #include <string.h>
 
-uint32_t tuning_last_exponent(uint32_t p)
+uint32_t tuning_last_exponent(const Plan *plan)
 {
-    uint32_t length = length_at_least(ENGINE_FUSED, 1);
-    while (length && length_max_exponent(ENGINE_FUSED, length) < p)
-        length = length_at_least(ENGINE_FUSED, length + 1);
-    return length ? MIN(length_max_exponent(ENGINE_FUSED, length), MAX_EXPONENT) : p;
+    const uint32_t length = length_shortest_safe(plan);
+    return length ? MIN(length_max_exponent(plan, length), MAX_EXPONENT) : plan->p;
 }
 
 static char *record_path(const Plan *plan, const char *cache_dir)
 {
     const GpuDevice *device = plan->device;
     g_autofree char *key =
-        g_strdup_printf("%s\n%s\n%s\n%u %u %u\n%s%s", device->platform, device->name,
+        g_strdup_printf("%s\n%s\n%s\n%u %u %u %s\n%s%s", device->platform, device->name,
                         device->driver, plan->limits.ptx, plan->limits.local_bytes,
-                        plan->limits.units, common_source, fused_source);
+                        plan->limits.units, plan_arithmetic(plan), common_source, fused_source);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    return g_strdup_printf("%s/tuned-%.16s-%u", cache_dir, hash, tuning_last_exponent(plan->p));
+    return g_strdup_printf("%s/tuned-%.16s-%u", cache_dir, hash, tuning_last_exponent(plan));
 }
 
 static char *record_of(const Plan *plan)

@@ -8,16 +8,13 @@
 /* Less than this holds no test that needs a GPU. */
 #define LEAST_MEMORY_MIB 32U
 
-/* The local memory and the double-precision lanes of one NVIDIA multiprocessor, from the CUDA
- * programming guide. The driver reports 48 KiB, but a static array may take all of this less 1 KiB.
- * A size of 0 keeps what the driver reports. */
+/* The local memory of one NVIDIA multiprocessor, from the CUDA
+ * programming guide. The driver reports 48 KiB, but a static array may take all of this less 1 KiB. */
 static const struct {
-    uint32_t capability, local_kib, fp64_lanes;
+    uint32_t capability, local_kib;
 } nvidia_units[] = {
-    {50, 0, 4},   {52, 0, 4},   {61, 0, 4},   {70, 96, 32},  {75, 64, 2},    {80, 164, 32},
-    {86, 100, 2}, {87, 164, 2}, {89, 100, 2}, {90, 228, 64}, {100, 228, 64}, {120, 100, 2},
+    {70, 96}, {75, 64}, {80, 164}, {86, 100}, {87, 164}, {89, 100}, {90, 228}, {100, 228}, {120, 100},
 };
-#define MOST_SLOW_LANES 8
 
 /* Collects the first failure among the questions put to one device. */
 typedef struct {
@@ -86,13 +83,6 @@ static GpuLimits ask_limits(Query *query)
     };
 }
 
-static void note_fp64_lanes(Query *query, GpuDevice *device, uint32_t lanes)
-{
-    if (lanes <= MOST_SLOW_LANES)
-        device->slow_fp64_rate =
-            1e6 * ask_uint(query, CL_DEVICE_MAX_CLOCK_FREQUENCY) * device->portable.units * lanes;
-}
-
 static void add_nvidia_limits(Query *query, GpuDevice *device)
 {
     const uint32_t capability = ask_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
@@ -105,12 +95,9 @@ static void add_nvidia_limits(Query *query, GpuDevice *device)
     for (size_t i = 0; i < G_N_ELEMENTS(nvidia_units); i++) {
         if (nvidia_units[i].capability != capability)
             continue;
-        note_fp64_lanes(query, device, nvidia_units[i].fp64_lanes);
-        if (nvidia_units[i].local_kib) {
-            device->native.unit_local_bytes = nvidia_units[i].local_kib * KIB;
-            device->native.local_bytes = device->native.unit_local_bytes - KIB;
-            device->portable.unit_local_bytes = device->native.unit_local_bytes;
-        }
+        device->native.unit_local_bytes = nvidia_units[i].local_kib * KIB;
+        device->native.local_bytes = device->native.unit_local_bytes - KIB;
+        device->portable.unit_local_bytes = device->native.unit_local_bytes;
     }
 }
 
@@ -121,8 +108,6 @@ static char *find_problem(Query *query, const GpuDevice *device)
     if (query->error)
         return g_strdup_printf("its driver does not answer (%s); reinstall the driver",
                                query->error->message);
-    if (!device->has_fp64)
-        return g_strdup("it has no double precision (cl_khr_fp64); use another device or driver");
     if (!available)
         return g_strdup("its driver marks it unavailable; stop the program that has it to itself");
     if (!has_compiler)
@@ -150,9 +135,6 @@ static GpuDevice *describe_device(cl_device_id id, const char *platform)
     if (strstr(extensions, "cl_nv_device_attribute_query") &&
         strstr(extensions, "cl_nv_compiler_options"))
         add_nvidia_limits(&query, device);
-    /* AMD's RDNA cards; none has more lanes than this in one of the units that it reports. */
-    if (g_regex_match_simple("^gfx1[0-9]{3}", device->name, 0, 0))
-        note_fp64_lanes(&query, device, MOST_SLOW_LANES);
     device->problem = find_problem(&query, device);
     g_clear_error(&query.error);
     return device;

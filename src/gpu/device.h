@@ -22,7 +22,6 @@ typedef struct {
     char *pci;     /* As in 0000:65:00.0, or NULL. */
     char *problem; /* Why llcl cannot use it and what to do, or NULL. */
     bool has_fp64;
-    double slow_fp64_rate; /* Instructions a second, for a kind of card known to be slow at them. */
     GpuLimits portable;    /* What the device reports. */
     GpuLimits native; /* What its kind is known to offer. A kernel that relies on it may fail. */
     void *id;         /* The cl_device_id. */

@@ -135,6 +135,8 @@ static char *encode_header(const Checkpoint *checkpoint)
                                              (json_int_t)checkpoint->elapsed_us, "jacobi-passed",
                                              checkpoint->jacobi_passed, "result",
                                              checkpoint->result, "reported", checkpoint->reported));
+    if (detour->fp64)
+        json_object_set_new(header, "detour-fp64", json_true());
     return json_dumps(header, JSON_COMPACT);
 }
 
@@ -204,6 +206,7 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
     g_strlcpy(checkpoint->detour.device, device, sizeof checkpoint->detour.device);
     g_strlcpy(checkpoint->start_hash, start_hash, sizeof checkpoint->start_hash);
     checkpoint->detour.portable = portable;
+    checkpoint->detour.fp64 = json_is_true(json_object_get(header, "detour-fp64"));
     checkpoint->detour.clfft = clfft;
     checkpoint->elapsed_us = elapsed_us;
     checkpoint->jacobi_passed = passed;

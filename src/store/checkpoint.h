@@ -20,7 +20,7 @@ uint32_t errors_unexplained(ErrorCounts errors);
 typedef struct {
     char device[128];
     uint32_t min_length;
-    bool portable, clfft;
+    bool portable, fp64, clfft;
 } Detour;
 
 /* Work past a state that the Gerbicz check has yet to cover, and what that check needs. */

@@ -78,9 +78,12 @@ test_no_double_precision() {
     machine "$mock" "$pocl"
     export MOCK_GPU=no-fp64
     expect 0 llcl devices
-    has out 'cannot be used: it has no double precision'
-    expect 3 llcl 1398269
-    has err 'no double precision.*--device cpu'
+    has out 'usable, and the default'
+    has out 'no double precision, which only the clfft engine needs'
+    expect 3 llcl 1398269 --fp64
+    has err 'Mock GPU has no double precision, which --fp64 needs'
+    expect 3 llcl 1398269 --engine clfft
+    has err 'no double precision, which the clfft engine needs'
     expect 0 llcl 1398269 --device cpu --engine gmp --iters 10
 }
 
@@ -93,14 +96,6 @@ test_too_little_memory() {
     has out 'holds exponents up to about [0-9]+ million'
     expect 3 llcl 147000011
     has err 'needs [0-9]+ MiB of device memory'
-}
-
-test_slow_double_precision() {
-    machine "$mock"
-    MOCK_GPU=slow expect 0 llcl devices
-    has out 'slow: at M147000011 expect at least 2.7 ms'
-    MOCK_GPU=fast expect 0 llcl devices
-    lacks out slow
 }
 
 # PoCL stands in for NVIDIA's library.

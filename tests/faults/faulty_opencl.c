@@ -6,7 +6,9 @@
  * FAULT_REPEAT=TEXT           The fault comes again at every call after that, in each engine that
  *                             has built a program with TEXT among its options.
  * FAULT_CHATTER=1             The compiler prints a warning.
- * FAULT_SLOW_FIRST=1          The first engine is slow. */
+ * FAULT_SLOW_FIRST=1          The first engine is slow.
+ * FAULT_DOUBLES=none          The device has no doubles, and its compiler takes none.
+ * FAULT_DOUBLES=slow or fast  It is a GPU; if slow, its doubles take 64 times as long when timed. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clFFT.h>
 #include <dlfcn.h>
@@ -40,6 +42,10 @@ static const char *const kind_names[] = {"flip", "poison",   "zero", "zero-all",
 
 #define RESIDENT_COUNT_INDEX 9
 
+/* Of the kernel in cl/rates.cl. */
+enum { RATES_KIND_INDEX, RATES_TURNS_INDEX };
+#define RATE_DOUBLE 1
+
 /* The most in one launch of the stream kernel. */
 #define STREAM_SQUARINGS 32
 
@@ -54,6 +60,7 @@ static struct {
     bool is_lost, is_repeated, has_freed;
     GPtrArray *buffers;
     cl_uint resident_count; /* Of squarings in a launch of the resident kernel. */
+    cl_uint rates_kind, rates_turns;
     cl_mem stale;
     void *stale_contents;
 } card = {.kind = NO_FAULT};
@@ -190,7 +197,38 @@ static void count_squarings(cl_kernel kernel)
         card.squarings += STREAM_SQUARINGS;
 }
 
+static bool has_doubles(const char *kind)
+{
+    return g_strcmp0(g_getenv("FAULT_DOUBLES"), kind) == 0;
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *used)
+{
+    const cl_int status = REAL(clGetDeviceInfo)(device, name, room, value, used);
+    if (status != CL_SUCCESS || !value)
+        return status;
+    if (name == CL_DEVICE_TYPE && (has_doubles("slow") || has_doubles("fast")))
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    char *extension = name == CL_DEVICE_EXTENSIONS ? strstr(value, "cl_khr_fp64") : NULL;
+    if (extension && has_doubles("none"))
+        *extension = 'x';
+    return status;
+}
+
+/* Neither the type may be named, nor a float meet a constant of it. */
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
+                                     const size_t *lengths, cl_int *status)
+{
+    static const char refusal[] = "#define double no_doubles\n#define double2 no_doubles\n"
+                                  "#pragma clang diagnostic error \"-Wdouble-promotion\"\n"
+                                  "#pragma clang diagnostic error \"-Wimplicit-float-conversion\"\n";
+    if (!has_doubles("none"))
+        return REAL(clCreateProgramWithSource)(context, count, sources, lengths, status);
+    g_assert(count == 1 && !lengths);
+    return REAL(clCreateProgramWithSource)(context, 2, (const char *[]){refusal, *sources}, NULL, status);
+}
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
                       cl_int *status)
@@ -223,15 +261,20 @@ cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id 
         g_printerr("1 warning generated.\n");
     card.is_repeated |=
         options && g_getenv("FAULT_REPEAT") && strstr(options, g_getenv("FAULT_REPEAT"));
+    g_autoptr(GString) changed = g_string_new(options);
+    if (has_doubles("none"))
+        g_string_replace(changed, " -w ", " ", 0);
     return fails(__func__)
                ? CL_BUILD_PROGRAM_FAILURE
-               : REAL(clBuildProgram)(program, n_devices, devices, options, notify, data);
+               : REAL(clBuildProgram)(program, n_devices, devices, changed->str, notify, data);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value)
 {
     if (index == RESIDENT_COUNT_INDEX && is_named(kernel, "resident"))
         memcpy(&card.resident_count, value, bytes);
+    if (index <= RATES_TURNS_INDEX && is_named(kernel, "rates"))
+        memcpy(index == RATES_KIND_INDEX ? &card.rates_kind : &card.rates_turns, value, bytes);
     return REAL(clSetKernelArg)(kernel, index, bytes, value);
 }
 
@@ -248,6 +291,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               WAIT_PARAMETERS)
 {
     count_squarings(kernel);
+    if (has_doubles("slow") && is_named(kernel, "rates")) {
+        const cl_uint turns = card.rates_turns * (card.rates_kind == RATE_DOUBLE ? 64 : 1);
+        REAL(clSetKernelArg)(kernel, RATES_TURNS_INDEX, sizeof turns, &turns);
+    }
     if (!card.has_freed && g_getenv("FAULT_SLOW_FIRST"))
         g_usleep(2000);
     INTERCEPTED(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, items, group, WAITS);

@@ -1,5 +1,5 @@
 /* An OpenCL driver with one GPU that can be asked about but not used. MOCK_GPU says what it is
- * like: "none", "no-fp64", "tiny", "small" or "slow". */
+ * like: "none", "no-fp64", "tiny" or "small". */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_icd.h>
 #include <glib.h>
@@ -58,9 +58,9 @@ static cl_ulong number_for(cl_device_info name)
     case CL_DEVICE_LOCAL_MEM_SIZE:
         return 49152;
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
-        return is("slow") ? 8 : 9;
+        return 9;
     case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:
-        return is("slow") ? 9 : 0;
+        return 0;
     case CL_DEVICE_MAX_COMPUTE_UNITS:
         return 128;
     default:
@@ -81,11 +81,21 @@ static cl_int device_info(cl_device_id id G_GNUC_UNUSED, cl_device_info name, si
                 : answer(&number, MIN(room, sizeof number), room, to, used);
 }
 
+static cl_context create_context(const cl_context_properties *properties G_GNUC_UNUSED,
+                                 cl_uint count G_GNUC_UNUSED, const cl_device_id *ids G_GNUC_UNUSED,
+                                 void (*notify)(const char *, const void *, size_t, void *) G_GNUC_UNUSED,
+                                 void *data G_GNUC_UNUSED, cl_int *status)
+{
+    *status = CL_DEVICE_NOT_AVAILABLE;
+    return NULL;
+}
+
 static cl_int list_platforms(cl_uint room, cl_platform_id *ids, cl_uint *count)
 {
     dispatch = (cl_icd_dispatch){.clGetPlatformInfo = platform_info,
                                  .clGetDeviceIDs = list_devices,
-                                 .clGetDeviceInfo = device_info};
+                                 .clGetDeviceInfo = device_info,
+ .clCreateContext = create_context};
     if (room)
         ids[0] = (cl_platform_id)&platform;
     if (count)

@@ -1,7 +1,7 @@
 /* Whole tests, with wrong values that no check inside an engine would notice.
  * The linker sends the driver's calls of engine_square and engine_read through this file. */
 #include "driver/ll.h"
-#include "driver/recovery.h"
+#include "driver/planning.h"
 #include "driver/start.h"
 #include "driver/stepper.h"
 #include "engine/engine.h"
@@ -167,7 +167,7 @@ static void test_validation(void)
     g_assert_cmpuint(assert_right_result(options).device, ==, 1);
 
     fault.after = 100;
-    options.validation = VALIDATE_ALWAYS;
+    options.validation = USE_ALWAYS;
     g_auto(TestOutcome) outcome = test_run(&options);
     g_assert_error(outcome.error, LLCL_ERROR, LLCL_ERROR_MISMATCH);
 }
@@ -178,7 +178,7 @@ static void test_passing_faults_keep_no_longer_length(void)
     TestOptions options = options_for(P, 5);
     options.hardware =
         (Hardware){support_device(), ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
-    options.validation = VALIDATE_NEVER;
+    options.validation = USE_NEVER;
     fault =
         (typeof(fault)){.after = 2500, .again = 1000, .strikes = 2, .damage = set_value, .p = P};
     g_auto(TestOutcome) outcome = test_run(&options);
@@ -198,11 +198,11 @@ static void test_proof_on_a_small_device(void)
         options.hardware =
             (Hardware){&small, ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
         options.task.kind = TEST_PRP;
-        options.validation = VALIDATE_NEVER;
+        options.validation = USE_NEVER;
         options.proof_power = 4;
         options.proof_bytes = UINT32_MAX;
         Plan plan;
-        assert_succeeds(recovery_plan, &plan, options.p, &options.hardware);
+        assert_succeeds(planning_default, &plan, options.p, &options.hardware);
         for (plan.limits.memory_bytes = 0; !plan_check_memory(&plan, n_registers, NULL);)
             plan.limits.memory_bytes += 1024;
         small.native.memory_bytes = small.portable.memory_bytes = plan.limits.memory_bytes;

@@ -1,11 +1,13 @@
 /* Every length gets a plan that fits the device, on models of cards that the tests cannot run. */
 #include "engine/lengths.h"
+#include "engine/rates.h"
 #include "support.h"
 
 #define GIB ((uint64_t)1 << 30)
 
 static const GpuLimits hopper = {80 * GIB,  20 * GIB, 227 << 10, 1024, 132,
                                  228 << 10, 90,       true,      false};
+static const GpuLimits geforce = {12 * GIB, 3 * GIB, 48 << 10, 1024, 28, 100 << 10, 86, true, false};
 static const GpuLimits gcn = {4 * GIB, GIB / 2, 32 << 10, 256, 36, 64 << 10, 0, false, false};
 static const GpuLimits cpu = {16 * GIB, 4 * GIB, 1 << 20, 4096, 8, 1 << 20, 0, false, true};
 
@@ -22,34 +24,68 @@ static void assert_pass_fits(const Pass *pass, const GpuLimits *limits)
     g_assert_true(limits->ptx || (pass->teams == 1 && pass->registers == 0));
 }
 
-static void test_every_length(const void *data)
+static void check_every_length(const GpuLimits *limits, NumberType numbers)
 {
-    const GpuLimits *limits = data;
+    Plan plan = plan_on(limits, ENGINE_FUSED, 0);
+    plan.numbers = numbers;
     uint32_t last = 1024;
-    for (uint32_t length = last; length; length = length_at_least(ENGINE_FUSED, length + 1)) {
-        g_assert_cmpfloat(length, <=, 1.13 * last);
+    for (uint32_t length = last; length; length = length_at_least(&plan, length + 1)) {
+        const double gap = !numbers.primes ? 1.13 : length_max_exponent(&plan, length) > 10500000 ? 1.07 : 1.25;
+        g_assert_cmpfloat(length, <=, gap * last);
+        g_assert_cmpuint(numbers_modulus(numbers, length), >, 0);
         last = length;
-        Plan plan = plan_on(limits, ENGINE_FUSED, 10 * length);
+        plan.p = 10 * length;
         assert_succeeds(plan_force, &plan, length);
         g_assert_cmpuint(plan.length, ==, length);
         g_assert_cmpuint(shape_points(&plan.shape), ==, length / 2);
         assert_pass_fits(&plan.shape.columns, limits);
         assert_pass_fits(&plan.shape.rows, limits);
+        g_assert_cmpuint(shape_local_bytes(&plan.shape), <=, limits->local_bytes);
         g_assert_true(limits->can_wait || plan.shape.form == FORM_SPLIT);
         assert_succeeds(plan_check_memory, &plan, 1);
     }
-    g_assert_cmpuint(length_max_exponent(ENGINE_FUSED, last), >=, MAX_EXPONENT);
+    g_assert_cmpuint(length_max_exponent(&plan, last), >=, MAX_EXPONENT);
+}
+
+static void test_every_length(const void *limits)
+{
+    check_every_length(limits, NUMBERS_FP64);
+    check_every_length(limits, NUMBERS_NO_FP64);
 }
 
 static void test_chosen_length_is_safe(void)
 {
-    for (unsigned round = 0; round < 60; round++) {
-        const uint32_t p = round < 2 ? MAX_EXPONENT : 20000 + support_random(1U << (1 + round / 2));
-        Plan plan = plan_on(&hopper, round % 2 ? ENGINE_FUSED : ENGINE_CLFFT, p);
+    for (unsigned round = 0; round < 90; round++) {
+        const uint32_t p = round < 3 ? MAX_EXPONENT : 30000 + support_random(1U << (1 + round / 3));
+        Plan plan = plan_on(&hopper, round % 3 ? ENGINE_FUSED : ENGINE_CLFFT, p);
+        plan.numbers = round % 3 == 2 ? NUMBERS_NO_FP64 : NUMBERS_FP64;
         assert_succeeds(plan_choose, &plan, 0);
-        g_assert_cmpuint(length_max_exponent(plan.engine, plan.length), >=, p);
-        g_assert_cmpfloat(length_max_exponent(plan.engine, plan.length), <, 1.5 * p);
+        g_assert_cmpuint(length_max_exponent(&plan, plan.length), >=, p);
+        g_assert_cmpfloat(length_max_exponent(&plan, plan.length), <, 1.6 * p);
     }
+}
+
+static void test_forced_length_can_hold_the_words(void)
+{
+    Plan plan = plan_on(&hopper, ENGINE_FUSED, 32 * 1024);
+    plan.numbers = NUMBERS_NO_FP64;
+    assert_succeeds(plan_force, &plan, 1024);
+    g_assert_cmpuint(plan.length, ==, 1280);
+}
+
+/* Times of a double and of an integer product, where a float takes 1. */
+static void test_rates_decide_the_type(void)
+{
+    static const struct {
+        double fp64, multiply;
+        bool wants_doubles;
+    } cards[] = {{2, 4, true}, {4, 4, true}, {8, 4, false}, {16, 8, false}, {64, 4, false}, {8, 32, true}};
+    static const uint32_t exponents[] = {1398269, 82589933, 147000011, MAX_EXPONENT};
+    for (size_t i = 0; i < G_N_ELEMENTS(cards); i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(exponents); j++) {
+            const Rates rates = {{1, cards[i].fp64, cards[i].multiply}};
+            g_assert_true(rates_choose(&rates, exponents[j]).single != cards[i].wants_doubles);
+        }
 }
 
 static void test_too_little_memory(void)
@@ -66,9 +102,12 @@ int main(int argc, char **argv)
 {
     support_init(&argc, &argv);
     g_test_add_data_func("/plan/every-length/hopper", &hopper, test_every_length);
+    g_test_add_data_func("/plan/every-length/geforce", &geforce, test_every_length);
     g_test_add_data_func("/plan/every-length/gcn", &gcn, test_every_length);
     g_test_add_data_func("/plan/every-length/cpu", &cpu, test_every_length);
     g_test_add_func("/plan/chosen-length-is-safe", test_chosen_length_is_safe);
+    g_test_add_func("/plan/forced-length-can-hold-the-words", test_forced_length_can_hold_the_words);
+    g_test_add_func("/plan/rates-decide-the-type", test_rates_decide_the_type);
     g_test_add_func("/plan/too-little-memory", test_too_little_memory);
     return g_test_run();
 }

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# The number types: their choice, and every command without doubles.
+# shellcheck source=tests/cli/harness.sh
+. "$(dirname "$0")/harness.sh"
+
+# card none|slow|fast COMMAND...: with such doubles, and a kernel cache that no other card has filled.
+card() { FAULT_DOUBLES=$1 XDG_CACHE_HOME=$PWD/cache-$1 faulty "" "${@:2}"; }
+
+arithmetic() { jq -r 'select(.arithmetic) | .arithmetic' out | sort -u | paste -sd ' '; }
+
+test_every_command_runs_on_a_device_without_doubles() {
+    local fused=(--engine fused --no-validate)
+    expect 0 card none llcl 21701 "${fused[@]}"
+    has err 'fused engine without doubles'
+    has out 'M21701 is prime'
+
+    expect 0 llcl 21713 --prp --proof-power 4 --engine gmp --dir reference
+    expect 0 card none llcl add 21713 --prp
+    expect 0 card none llcl run --once --proof-power 4 "${fused[@]}"
+    same "$(tail -n 1 results.txt | jq -c '[.res64, .proof]')" \
+        "$(jq -c '[.res64, .proof]' reference/results.txt)"
+    expect 0 card none llcl verify proof/*.proof --engine fused
+
+    expect 0 card none llcl bench 26981 --engine fused --iters 1000 --json
+    same "$(arithmetic) $(jq -r .res64 out)" 'fp32+2p 639153e7facf9d28'
+    expect 0 card none llcl selftest
+    same "$(grep -c '^ok .*without doubles' out) $(grep -c '^ok' out)" '2 2'
+}
+
+test_the_measured_rates_decide() {
+    local bench=(llcl bench 26981 --iters 1000 --json)
+    expect 0 card fast "${bench[@]}"
+    same "$(arithmetic)" fp64
+    expect 0 card slow "${bench[@]}"
+    same "$(arithmetic) $(jq -r .res64 out)" 'fp32+2p 639153e7facf9d28'
+    for option in --fp64 '--fft 1280'; do
+        # shellcheck disable=SC2086
+        expect 0 card slow "${bench[@]}" $option
+        same "$(arithmetic)" fp64
+    done
+
+    # The rates are kept, and measured again if their record is damaged.
+    cp cache-slow/llcl/rates-* cache-fast/llcl
+    expect 0 card fast "${bench[@]}"
+    same "$(arithmetic)" fp32+2p
+    echo damaged | tee cache-fast/llcl/rates-* >/dev/null
+    expect 0 card fast "${bench[@]}"
+    same "$(arithmetic)" fp64
+}
+
+test_each_type_resumes_the_other() {
+    local test=(llcl 21701 --engine fused --no-validate --json)
+    echo 'fp64 = false;' >llcl.conf
+    expect 0 "${test[@]}" --config llcl.conf --iters 5000
+    same "$(arithmetic)" fp32+2p
+    expect 0 "${test[@]}" --config llcl.conf --iters 10000 --fp64
+    same "$(arithmetic)" fp64
+    expect 0 "${test[@]}" --no-fp64
+    has err 'from iteration 10000.*without doubles'
+    same "$(results status)" P
+}
+
+test_clfft_needs_doubles() {
+    expect 2 llcl 21701 --engine clfft --no-fp64
+    has err 'clfft engine needs double precision'
+}
+
+test_fault_campaign() {
+    EXPONENTS=32003 "$source_root/scripts/fault-campaign" llcl \
+        "$LLCL_BUILD/tests/libfaulty_opencl.so" 22 1 2 --no-fp64
+}
+
+run_tests
