@@ -49,8 +49,8 @@ typedef struct {
     Point at[2][LANES][RUNS];
 } Lines;
 
-/* The work-item whose first run is coarse * FINE_WEIGHTS + fine, yet without its weight. Where there
- * are several tiles, FINE_WEIGHTS is their number. */
+/* The work-item whose first run is coarse * FINE_WEIGHTS + fine, yet without its weight. Where
+ * there are several tiles, FINE_WEIGHTS is their number. */
 INLINE Owner find_owner(uint coarse, uint fine, const Steps *steps)
 {
     const uint run = coarse * FINE_WEIGHTS + fine;
@@ -198,8 +198,8 @@ INLINE void weigh_runs(const Runs *runs, Lines *lines, int line, Owner owner, co
     }
 }
 
-INLINE void load_runs(Runs *runs, global const int4 *digits, global const Carry *carries, Owner owner,
-                      Monitor *monitor)
+INLINE void load_runs(Runs *runs, global const int4 *digits, global const Carry *carries,
+                      Owner owner, Monitor *monitor)
 {
     UNROLLED (i, RUNS, RUNS) {
         const uint slot = first_slot(owner) + i * (HEIGHT / RUNS);

@@ -21,6 +21,8 @@ enum { THROUGH, FROM_REGISTER, TO_REGISTER };
 
 #define top_word(carry) ((int)((carry) >> (8 * sizeof(Carry) - 32)))
 
+/* A swap empties the mailbox in the same trip, but a load returns sooner. That is what counts in
+ * the resident kernel, and with primes, which leave a unit few warps. */
 #define LOADS_CARRIES (RESIDENT || PRIMES)
 
 #define COLUMN_GROUPS (TILES / COLUMNS_TOGETHER)
@@ -43,8 +45,7 @@ INLINE void send_carries(const Runs *runs, global Carry *mailbox, Owner owner, M
 }
 
 /* Tile 0 needs the last tile's carries, so its group stays until the pass is nearly over; every
- * other group waits for one that started before it. A swap empties the mailbox in the same trip,
- * but a load returns sooner, which is what counts in the resident kernel. */
+ * other group waits for one that started before it. */
 INLINE void receive_carries(Runs *runs, global Carry *mailbox, Owner owner, Monitor *monitor)
 {
     global Carry *mine = mailbox + first_slot(owner);

@@ -34,8 +34,8 @@ INLINE uint slot_block(uint slot)
     return block;
 }
 
-/* A job of width 2 takes points that are neighbours in the matrix: for columns the two lines, but for
- * rows two butterflies of one line. */
+/* A job of width 2 takes points that are neighbours in the matrix: for columns the two lines, but
+ * for rows two butterflies of one line. */
 typedef struct {
     uint line, butterfly, twiddles;
     bool mirrored;
@@ -50,13 +50,13 @@ INLINE EdgeJob edge_job(Window window, Lane lane, int pass, uint job)
     const uint line = takes_both_lines ? 0 : job % 2;
     const uint number = takes_both_lines ? job : job / 2 * width;
     const uint start = line ? window.line_start[1] : window.line_start[0];
-    const Access access = {
-        window.matrix,
-        lane,
-        start + (pass == ROWS ? matrix_index(0, number) : matrix_index(number, 0)),
-        pass == ROWS ? matrix_index(0, span(ROWS, 0)) : matrix_index(SLOTS, 0),
-        RADIX(pass, s),
-        width};
+    const Access access = {window.matrix,
+                           lane,
+                           start +
+                               (pass == ROWS ? matrix_index(0, number) : matrix_index(number, 0)),
+                           pass == ROWS ? matrix_index(0, span(ROWS, 0)) : matrix_index(SLOTS, 0),
+                           RADIX(pass, s),
+                           width};
     if (pass == ROWS)
         return (EdgeJob){line,
                          number,
@@ -64,8 +64,12 @@ INLINE EdgeJob edge_job(Window window, Lane lane, int pass, uint job)
                          line && window.unpaired,
                          !line || window.line_start[0] != window.line_start[1],
                          access};
-    return (EdgeJob){line, slot_block(number), number == 1 ? SLOTS / 2 : number / 2,
-                     number > 1 && number % 2, true, access};
+    return (EdgeJob){line,
+                     slot_block(number),
+                     number == 1 ? SLOTS / 2 : number / 2,
+                     number > 1 && number % 2,
+                     true,
+                     access};
 }
 
 /* The same for a whole group, so most row groups skip the checksum with one branch. */

@@ -9,8 +9,9 @@
 
 #ifdef KERNEL_columns
 KERNEL void columns(global Cell *low, global Cell *high, global const Point *restrict roots,
-                    global const Weight *restrict weights, global int4 *digits, global Carry *carries,
-                    const Steps steps, const Addend addend, global Status *status)
+                    global const Weight *restrict weights, global int4 *digits,
+                    global Carry *carries, const Steps steps, const Addend addend,
+                    global Status *status)
 {
     local Cell points[LOCAL_POINTS(COLUMNS)] ALIGNED;
     local Point twiddles[COLUMNS_TWIDDLES] ALIGNED;
@@ -31,7 +32,8 @@ KERNEL void rows(global Cell *low, global Cell *high, global const Point *restri
     const uint group = get_group_id(0);
     Monitor monitor = monitor_start(status);
     row_pass(row_tile(points, twiddles, roots, factors, group),
-             row_window((Matrix){low, high}, starts, group), (Multiplying){VARIANT, {kept_even, kept_odd}}, &monitor);
+             row_window((Matrix){low, high}, starts, group),
+             (Multiplying){VARIANT, {kept_even, kept_odd}}, &monitor);
     monitor_finish(&monitor);
 }
 #endif
@@ -66,7 +68,8 @@ INLINE void middle_job(Matrix matrix, Lane lane, global const Point *roots, uint
 KERNEL void middle(global Cell *low, global Cell *high, global const Point *restrict roots,
                    global Status *status)
 {
-    const uint lane = (uint)get_global_id(0) / MIDDLE_JOBS, job = (uint)get_global_id(0) % MIDDLE_JOBS;
+    const uint lane = (uint)get_global_id(0) / MIDDLE_JOBS,
+               job = (uint)get_global_id(0) % MIDDLE_JOBS;
     if (lane >= LANES)
         return;
     Monitor monitor = monitor_start(status);
@@ -81,15 +84,16 @@ KERNEL void middle(global Cell *low, global Cell *high, global const Point *rest
 /* The next two kernels only square, unless VARIANT is MULTIPLY. Then `multiplies` has a bit for
  * each step. */
 #define MULTIPLYING(step)                                                                          \
-    ((Multiplying){VARIANT == MULTIPLY && multiplies >> (step)&1 ? MULTIPLY : SQUARE, {kept_even, kept_odd}})
+    ((Multiplying){VARIANT == MULTIPLY && multiplies >> (step)&1 ? MULTIPLY : SQUARE,              \
+                   {kept_even, kept_odd}})
 
 #if RESIDENT
 /* Columns then rows, `count` times in one launch. All groups must be on the device at once. */
 KERNEL void resident(global Cell *data, global const Point *restrict column_roots,
                      global const Point *restrict row_roots, global const Point *restrict factors,
                      global const uint2 *restrict starts, global const Weight *restrict weights,
-                     global Carry *mailbox, const Steps steps, const Addend first_addend, uint count,
-                     uint multiplies, global Cell *kept_even, global Cell *kept_odd,
+                     global Carry *mailbox, const Steps steps, const Addend first_addend,
+                     uint count, uint multiplies, global Cell *kept_even, global Cell *kept_odd,
                      global Status *status)
 {
     local Cell points[LOCAL_POINTS(COLUMNS_PLANE > ROWS_PLANE ? COLUMNS : ROWS)] ALIGNED;
@@ -139,7 +143,8 @@ KERNEL void stream(global Cell *data, global const Point *restrict column_roots,
                    global Status *status)
 {
     /* Points, then twiddles. What is not local memory serves the unit as cache. */
-    local Cell space[LOCAL_SPACE(LOCAL_SPACE(COLUMNS) > LOCAL_SPACE(ROWS) ? COLUMNS : ROWS)] ALIGNED;
+    local Cell
+        space[LOCAL_SPACE(LOCAL_SPACE(COLUMNS) > LOCAL_SPACE(ROWS) ? COLUMNS : ROWS)] ALIGNED;
     const uint group = get_group_id(0), step = group / (COLUMN_GROUPS + ROW_GROUPS);
     const uint place = group % (COLUMN_GROUPS + ROW_GROUPS);
     const uint number = place < COLUMN_GROUPS ? place : place - COLUMN_GROUPS;
@@ -155,10 +160,13 @@ KERNEL void stream(global Cell *data, global const Point *restrict column_roots,
         group_sync();
     }
     if (place < COLUMN_GROUPS)
-        column_pass((Tile){REAL_LANE, space, (local Point *)(space + LOCAL_POINTS(COLUMNS)), column_roots, 0}, matrix, number,
+        column_pass((Tile){REAL_LANE, space, (local Point *)(space + LOCAL_POINTS(COLUMNS)),
+                           column_roots, 0},
+                    matrix, number,
                     (Carrying){THROUGH, weights, 0, mailbox, &steps, addends.of[step]}, &monitor);
     else
-        row_pass(row_tile(space, (local Point *)(space + LOCAL_POINTS(ROWS)), row_roots, factors, number),
+        row_pass(row_tile(space, (local Point *)(space + LOCAL_POINTS(ROWS)), row_roots, factors,
+                          number),
                  row_window(matrix, starts, number), MULTIPLYING(step), &monitor);
     monitor_finish(&monitor);
     if (item_id() == 0)

@@ -1,7 +1,8 @@
 /* The transformed number in device memory: for each lane in turn, HEIGHT rows of 2 * TILES points,
- * rewritten in place by each pass. BLOCK_ROWS rows by two columns are contiguous, so that the column
- * pass uses halves of cache lines, and the row pass whole lines or, in a narrow lane, halves too. Where the device cannot allocate it
- * whole (HALVED), it is two buffers, each with half of every lane. */
+ * rewritten in place by each pass. BLOCK_ROWS rows by two columns are contiguous, so that the
+ * column pass uses halves of cache lines, and the row pass whole lines or, in a narrow lane, halves
+ * too. Where the device cannot allocate it whole (HALVED), it is two buffers, each with half of
+ * every lane. */
 #define POINTS (WORDS / 2)
 
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
 /* Mirrors matrix_index in src/engine/fused_tables.c. */
 INLINE uint matrix_index(uint row, uint column)
 {
-    return (row / BLOCK_ROWS * TILES + column / 2) * (2 * BLOCK_ROWS) + row % BLOCK_ROWS * 2 + column % 2;
+    return (row / BLOCK_ROWS * TILES + column / 2) * (2 * BLOCK_ROWS) + row % BLOCK_ROWS * 2 +
+           column % 2;
 }
 
 #define SKIP_POINTS(lane, from, count)                                                             \
@@ -129,9 +131,9 @@ INLINE void await_points(Butterflies *to, Access access, int pass, Monitor *moni
 #endif
 }
 
-/* The last cache of an H100 holds about so many complex doubles beside all else. They should be the ones that
- * the next pass takes first, since its first groups all read at once. With primes, arithmetic
- * hides the memory, and neither this nor prefetching gains anything. */
+/* The last cache of an H100 holds about so many complex doubles beside all else. They should be the
+ * ones that the next pass takes first, since its first groups all read at once. With primes,
+ * arithmetic hides the memory, and neither this nor prefetching gains anything. */
 #define SPARED_POINTS (22 << 16)
 
 INLINE void tag_points(Butterflies *from, Access access, int pass)

@@ -1,8 +1,8 @@
 /* The row pass: finishes the forward transform, multiplies, and starts the inverse.
  *
  * A tile is the rows of frequencies k and -k. With the second conjugated, both have the same
- * twiddles, and one work-item ends up with Z[f] and conj(Z[-f]), as the product needs. A group takes
- * one lane of it. */
+ * twiddles, and one work-item ends up with Z[f] and conj(Z[-f]), as the product needs. A group
+ * takes one lane of it. */
 
 /* A multiplication keeps one factor's spectrum, then multiplies the other's by it. */
 enum { SQUARE, KEEP, MULTIPLY };
@@ -32,12 +32,14 @@ INLINE Tile row_tile(local Cell *points, local Point *twiddles, global const Poi
     return (Tile){LANE_AT(lane), points, twiddles, roots, factors + tile * factor_count(ROWS)};
 }
 
-/* A tile is two neighbouring rows, unless they come from the first two slots and need the table. Even if
- * that is damaged, it must not send a group outside the matrix. */
+/* A tile is two neighbouring rows, unless they come from the first two slots and need the table.
+ * Even if that is damaged, it must not send a group outside the matrix. */
 INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
 {
     const uint number = row_number(group);
-    const uint start = BLOCK_ROWS == 2 ? number * (2 * LENGTH(ROWS)) : matrix_index(number / PIECES * 2, number % PIECES * LENGTH(ROWS));
+    const uint start = BLOCK_ROWS == 2
+                           ? number * (2 * LENGTH(ROWS))
+                           : matrix_index(number / PIECES * 2, number % PIECES * LENGTH(ROWS));
     if (number / PIECES % (SLOTS / 2))
         return (Window){matrix, number, {start, start + matrix_index(1, 0)}};
     const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));

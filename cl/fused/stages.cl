@@ -101,8 +101,8 @@ INLINE uint padded(int pass, uint position)
     return position + position / RADIX(pass, LAST(pass)) * OF(pass, PADDING);
 }
 
-/* A place takes two cells. In a narrow lane the two lines share them, and in a wide one the lines are
- * PLANE places apart. */
+/* A place takes two cells. In a narrow lane the two lines share them, and in a wide one the lines
+ * are PLANE places apart. */
 #define TILE_CELLS(pass) (REAL_BITS / 16 * OF(pass, PLANE))
 
 INLINE local Cell *input(Tile tile, int pass, int s, uint line, uint number, int i)
@@ -149,7 +149,8 @@ INLINE void write_both(const Point *a, const Point *b, Tile tile, int pass, int 
         return;
     }
     UNROLLED (i, RADIX(pass, s), MAX_RADIX)
-        *(local ulong2 *)input(tile, pass, s, 0, number, i) = (ulong2)(to_cell(a[i]), to_cell(b[i]));
+        *(local ulong2 *)input(tile, pass, s, 0, number, i) =
+            (ulong2)(to_cell(a[i]), to_cell(b[i]));
 }
 
 /* A row's twiddles include those that belong between the passes. */
@@ -207,7 +208,8 @@ INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number, bool
         else if (s > 0 && s < OF(pass, CACHED))
             w[i] = tile.twiddles[cache_start(pass, s) + entry + block];
         else
-            w[i] = seed_from_root((stage_roots(tile, pass, s, inverse) + block)[entry], tile, pass, s, seed);
+            w[i] = seed_from_root((stage_roots(tile, pass, s, inverse) + block)[entry], tile, pass,
+                                  s, seed);
     }
 }
 
@@ -271,8 +273,8 @@ INLINE bool find_job(Lane lane, int pass, int s, uint round, uint *job)
 #endif
 
 #define EACH_JOB(job, lane, pass, s)                                                               \
-    KEEP_ROUNDS for (uint round = 0, job; round < rounds(lane, pass, s); round++)                              \
-        if (find_job(lane, pass, s, round, &job))
+    KEEP_ROUNDS for (uint round = 0, job; round < rounds(lane, pass, s);                           \
+                     round++) if (find_job(lane, pass, s, round, &job))
 
 /* Separates stage s from stage s + 1, in either order. */
 INLINE void stage_sync(int pass, int s)

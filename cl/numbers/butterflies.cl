@@ -116,7 +116,8 @@ INLINE void butterfly(Lane lane, Point *u, const Point *w, int radix, bool inver
     if (inverse)
         inverse_dft(lane, u, radix);
     UNROLLED (i, radix, MAX_RADIX)
-        u[i] = i ? mul(lane, u[i], inverse ? conjugate(lane, w[i]) : w[i], tight) : mul_one(lane, u[0]);
+        u[i] = i ? mul(lane, u[i], inverse ? conjugate(lane, w[i]) : w[i], tight)
+                 : mul_one(lane, u[0]);
     if (!inverse)
         dft(lane, u, radix);
 }

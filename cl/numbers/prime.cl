@@ -1,5 +1,6 @@
-/* An exact lane: the integers modulo a prime q, with i added. As q = -1 modulo the transform's size,
- * these have a root of that order whose inverse is its conjugate, just as the complex numbers do.
+/* An exact lane: the integers modulo a prime q, with i added. As q = -1 modulo the transform's
+ * size, these have a root of that order whose inverse is its conjugate, just as the complex numbers
+ * do.
  *
  * Values are signed and reduced lazily. The host picks q < 202,000,000, so q / 2^32 < 0.0471.
  *   - A value is *reduced* if each half is within 0.81 q.
@@ -21,9 +22,9 @@ typedef struct {
     int q, minus_inverse; /* -1 / q modulo 2^32. */
     int minus_q, quarter_twiddle;
     Factor one, sqrt_half;
-    Factor sine_third;  /* Of a third of a turn. */
-    Factor sqrt5_fourth; /* Half the difference of the cosines of one and two fifths of a turn. */
-    Pair sixteenth;      /* This and the next are twiddles. */
+    Factor sine_third;    /* Of a third of a turn. */
+    Factor sqrt5_fourth;  /* Half the difference of the cosines of one and two fifths of a turn. */
+    Pair sixteenth;       /* This and the next are twiddles. */
     Pair odd_roots[6][6]; /* k / radix of a turn, at [(radix - 3) / 2][k - 1]. */
 } PrimeField;
 
@@ -43,8 +44,8 @@ INLINE int times_twiddle(Field f, int a, int w)
     return montgomery(f, mul_wide(a, w));
 }
 
-/* The quotient is rounded, and was at most |a| / 2^33 off before. So this is within 0.75 q for any a,
- * and within 0.66 q up to size 8. */
+/* The quotient is rounded, and was at most |a| / 2^33 off before. So this is within 0.75 q for any
+ * a, and within 0.66 q up to size 8. */
 INLINE int times_factor(Field f, int a, Factor w)
 {
     const int quotient = as_int2(mad_wide(a, w.y, 1L << 31)).y;
@@ -111,19 +112,19 @@ INLINE Pair montgomery_pair(Field f, long2 t)
     return (Pair)(montgomery(f, t.x), montgomery(f, t.y));
 }
 
-/* For a of size 8 and a twiddle w. If a is `tight`, three products do in place of four; if not, w must
- * be from a table. The result's halves are within 2^31 * 0.53 q / 2^32 + q / 2 < 0.77 q, or else
- * 6.48 q^2 / 2^32 + q / 2 < 0.81 q. Together they are within 6.48 * 1.06 q^2 / 2^32 + q < 1.325 q.
- * The product of two twiddles is a twiddle, as 2 * 0.53^2 q^2 / 2^32 < 0.03 q. */
+/* For a of size 8 and a twiddle w. If a is `tight`, three products do in place of four; if not, w
+ * must be from a table. The result's halves are within 2^31 * 0.53 q / 2^32 + q / 2 < 0.77 q, or
+ * else 6.48 q^2 / 2^32 + q / 2 < 0.81 q. Together they are within 6.48 * 1.06 q^2 / 2^32 + q
+ * < 1.325 q. The product of two twiddles is a twiddle, as 2 * 0.53^2 q^2 / 2^32 < 0.03 q. */
 INLINE Pair prime_mul(Field f, Pair a, Pair w, bool tight)
 {
     return montgomery_pair(f, tight ? wide_mul_by_three(a, w) : wide_mul(a, w));
 }
 
 /* The message is the parity of the first half, which adding q changes. As q is added towards zero,
- * that half grows to q at most. This keeps the bounds of size 8, with which columns are stored. Rows
- * are stored reduced, so the columns that follow have halves of up to 8 q before a product and 0.9 q
- * after it. Both are well within an int, and no tightness is counted on until the carry. */
+ * that half grows to q at most. This keeps the bounds of size 8, with which columns are stored.
+ * Rows are stored reduced, so the columns that follow have halves of up to 8 q before a product and
+ * 0.9 q after it. Both are well within an int, and no tightness is counted on until the carry. */
 INLINE Pair prime_with_tag(Field f, Pair a, uint tag)
 {
     return (Pair)((a.x ^ tag) & 1 ? a.x + (a.x < 0 ? f->q : -f->q) : a.x, a.y);
@@ -140,8 +141,8 @@ INLINE Pair prime_pair_factor(Field f, Pair root, int eighths)
 }
 
 /* These take values of size 8, and divide the product by 2^32. Halves of differences are within
- * 1.32 q, so those of their product come out within 3.5 q^2 / 2^32 + q / 2 < 0.67 q. The last sums are
- * then within (0.67 * (1.39 + 0.89) + 2 * 0.66^2) q^2, which leaves under 0.62 q. */
+ * 1.32 q, so those of their product come out within 3.5 q^2 / 2^32 + q / 2 < 0.67 q. The last sums
+ * are then within (0.67 * (1.39 + 0.89) + 2 * 0.66^2) q^2, which leaves under 0.62 q. */
 INLINE void prime_square_pair(Field f, Pair *a, Pair *b, Pair factor)
 {
     const Pair x = prime_reduce(f, *a), y = prime_reduce(f, *b);

@@ -1,5 +1,5 @@
-/* A prime lane's small transforms. prime.cl explains sizes, which add up in a sum and must not pass 8.
- * Inputs have size 1 unless a size is given, and outputs are tight if the inputs are. */
+/* A prime lane's small transforms. prime.cl explains sizes, which add up in a sum and must not
+ * pass 8. Inputs have size 1 unless a size is given, and outputs are tight if the inputs are. */
 #if PRIMES
 
 INLINE void prime_dft2(Pair *u)
@@ -46,8 +46,8 @@ INLINE void prime_dft8(Field f, Pair *u)
         u[i] = v[i];
 }
 
-/* The first layer leaves size 4. In the second, one input of each butterfly keeps that, and the other
- * three are reduced, most by their twiddles; so outputs have size 7. */
+/* The first layer leaves size 4. In the second, one input of each butterfly keeps that, and the
+ * other three are reduced, most by their twiddles; so outputs have size 7. */
 INLINE void prime_dft16(Field f, Pair *u)
 {
     Pair v[16];
@@ -126,8 +126,8 @@ INLINE void find_three_parts(Field f, OddParts *parts, int size)
     parts->odd[0] = prime_scaled(f, parts->difference[0], f->sine_third);
 }
 
-/* The cosines are -1 / 4 plus and minus sqrt(5) / 4, and the odd parts are one complex product. Needs
- * size <= 2. Even parts have size 4.2 at most, and odd ones 1.2. */
+/* The cosines are -1 / 4 plus and minus sqrt(5) / 4, and the odd parts are one complex product.
+ * Needs size <= 2. Even parts have size 4.2 at most, and odd ones 1.2. */
 INLINE void find_five_parts(Field f, OddParts *parts, int size)
 {
     const Pair total = parts->sum[0] + parts->sum[1], quarter = prime_halved(f, total, 2);

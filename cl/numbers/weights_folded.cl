@@ -1,6 +1,6 @@
 /* Between integers and the words of a type that has primes. The functions are those of
- * weights_stepped.cl, where the weights are explained. Modulo a prime, 2 has a WORDS-th root, so each
- * lane has the same weights in its own numbers.
+ * weights_stepped.cl, where the weights are explained. Modulo a prime, 2 has a WORDS-th root, so
+ * each lane has the same weights in its own numbers.
  *
  * A product in a prime lane is dear, so a word takes only one. Its position is a sum: that of its
  * tile, that of its place among a work-item's words, and one for each further stage of the column
@@ -12,7 +12,7 @@
 typedef struct __attribute__((aligned(16))) {
     Real real;
     int exact[PRIMES]; /* Halves of twiddles. */
-    uint phase; /* The weight is 2^(phase / WORDS). */
+    uint phase;        /* The weight is 2^(phase / WORDS). */
 } Weight;
 
 typedef local const Weight *OwnerWeight;
@@ -31,8 +31,8 @@ typedef long Carry;
 #define TILE_WEIGHTS (2 * 4 * RUNS * WRAPS)
 
 /* Needs a barrier before the weights are used. */
-INLINE void prepare_weights(local Weight *own, global const Weight *table, uint tile,
-                            uint item, uint items)
+INLINE void prepare_weights(local Weight *own, global const Weight *table, uint tile, uint item,
+                            uint items)
 {
     for (uint first = 0, i; first < TILE_WEIGHTS / 2; first += items)
         UNROLLED (inverse, (i = first + item) < TILE_WEIGHTS / 2 ? 2 : 0, 2) {
@@ -40,14 +40,13 @@ INLINE void prepare_weights(local Weight *own, global const Weight *table, uint 
             Weight weight = table[inverse * (TILE_WEIGHTS / 2) + i];
             weight.real *= share.real;
             UNROLLED (l, PRIMES, PRIMES)
-                weight.exact[l] =
-                    times_twiddle(prime_fields + l, weight.exact[l], share.exact[l]);
+                weight.exact[l] = times_twiddle(prime_fields + l, weight.exact[l], share.exact[l]);
             own[inverse * (TILE_WEIGHTS / 2) + i] = weight;
         }
 }
 
-INLINE OwnerWeight owner_weight(local const Weight *own, global const Weight *table,
-                                uint row, uint tile)
+INLINE OwnerWeight owner_weight(local const Weight *own, global const Weight *table, uint row,
+                                uint tile)
 {
     const uint phase =
         table[TILE_WEIGHTS + 2 * tile].phase + table[TILE_WEIGHTS + 2 * TILES + row].phase;
@@ -82,10 +81,10 @@ INLINE long prime_product(void)
     return product;
 }
 
-/* By the Chinese remainder theorem the word is the sum of y * Q / q over the primes, plus a multiple
- * of Q. The inverse weights turn each prime lane into its y and the real lane into word / Q, so that
- * lane only has to find the multiple. Its distance from an integer is the round-off, and damage in
- * any lane makes that random. Each y is within 0.77 q, so `low` is within 2^57. */
+/* By the Chinese remainder theorem the word is the sum of y * Q / q over the primes, plus a
+ * multiple of Q. The inverse weights turn each prime lane into its y and the real lane into word /
+ * Q, so that lane only has to find the multiple. Its distance from an integer is the round-off, and
+ * damage in any lane makes that random. Each y is within 0.77 q, so `low` is within 2^57. */
 INLINE Value unweigh(Word x, WordWeight inverse, Peaks *peaks)
 {
     long low = 0;
@@ -116,8 +115,8 @@ INLINE int2 signed_halves(long x)
     return (int2)((int)x, (int)((x - (int)x) >> 32));
 }
 
-/* The sum takes up to 80 bits, as `high` and the low word of `low`. Either the multiple or Q fits an
- * int, and the limit on values keeps the carry within 62 bits. */
+/* The sum takes up to 80 bits, as `high` and the low word of `low`. Either the multiple or Q fits
+ * an int, and the limit on values keeps the carry within 62 bits. */
 INLINE Carry split_value(Value v, Carry carry, uint bits, int *digit)
 {
     const int2 multiple = signed_halves(v.multiple), product = signed_halves(prime_product());

@@ -17,13 +17,13 @@ typedef int Carry;
 
 #define TILE_WEIGHTS 0
 
-INLINE void prepare_weights(local Weight *own, global const Weight *table, uint tile,
-                            uint item, uint items)
+INLINE void prepare_weights(local Weight *own, global const Weight *table, uint tile, uint item,
+                            uint items)
 {
 }
 
-INLINE OwnerWeight owner_weight(local const Weight *own, global const Weight *table,
-                                uint coarse, uint fine)
+INLINE OwnerWeight owner_weight(local const Weight *own, global const Weight *table, uint coarse,
+                                uint fine)
 {
     return table[fine] * table[FINE_WEIGHTS + coarse];
 }

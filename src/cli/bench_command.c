@@ -24,11 +24,10 @@ static void show_timing(const Progress *progress)
     g_autofree char *shape = plan->engine == ENGINE_FUSED ? shape_describe(&plan->shape) : NULL;
     json_t *object = output_progress_object("bench", progress);
     json_object_update_new(
-        object,
-        json_pack("{ss* sI sI}", "shape", shape, "device-bytes", (json_int_t)progress->device_bytes,
-                  "max-exponent",
-                  (json_int_t)(plan->length ? length_max_exponent(plan, plan->length)
-                                            : MAX_EXPONENT)));
+        object, json_pack("{ss* sI sI}", "shape", shape, "device-bytes",
+                          (json_int_t)progress->device_bytes, "max-exponent",
+                          (json_int_t)(plan->length ? length_max_exponent(plan, plan->length)
+                                                    : MAX_EXPONENT)));
     output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64, progress->p,
                 progress->us_per_iteration, engine_names[plan->engine], plan->length ? length : "-",
                 progress->roundoff, progress->iteration, progress->residue.res64);

@@ -49,7 +49,9 @@ static void check_known(Tally *tally, Hardware hardware, uint32_t p, KnownResidu
             known_check(&plan, known, hardware.cache_dir, &roundoff, &failure);
     }
     g_autofree char *length = length_format(plan.length);
-    g_autofree char *what = g_strdup_printf("M%u to iteration %u, %s%s at %s", p, known.iteration, engine_names[plan.engine], plan.numbers.single ? " without doubles" : "", length);
+    g_autofree char *what = g_strdup_printf("M%u to iteration %u, %s%s at %s", p, known.iteration,
+                                            engine_names[plan.engine],
+                                            plan.numbers.single ? " without doubles" : "", length);
     count(tally, what, failure);
 }
 
@@ -63,12 +65,14 @@ static void check_all_ways(Tally *tally, const KnownTest *test, int64_t end_us)
     Hardware asked = *tally->hardware;
     asked.length = 0;
     const Use fp64 = asked.fp64 == USE_AUTO && !asked.device->has_fp64 ? USE_NEVER : asked.fp64;
-    for (size_t i = 0; i < G_N_ELEMENTS(ways) && (!end_us || g_get_monotonic_time() < end_us); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(ways) && (!end_us || g_get_monotonic_time() < end_us);
+         i++) {
         Hardware hardware = asked;
         hardware.engine = ways[i].engine;
         /* The kernels that tests use are the ones that make a card hot. */
-        const bool is_thorough = end_us && hardware.engine == ENGINE_FUSED &&
-                                 planning_numbers(test->p, &hardware).single == (ways[i].fp64 == USE_NEVER);
+        const bool is_thorough =
+            end_us && hardware.engine == ENGINE_FUSED &&
+            planning_numbers(test->p, &hardware).single == (ways[i].fp64 == USE_NEVER);
         hardware.fp64 = ways[i].fp64;
         if ((asked.engine == ENGINE_AUTO || asked.engine == hardware.engine) &&
             (fp64 == USE_AUTO || fp64 == hardware.fp64))

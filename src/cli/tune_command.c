@@ -13,8 +13,9 @@ static void show(const char *type, const char *prefix, const Trial *trial)
                                        : g_strdup_printf("%.2f us/iter", trial->us_per_iteration);
     output_line(json_pack("{ss sI sI ss ss so* ss*}", "type", type, "exponent",
                           (json_int_t)trial->plan.p, "fft-length", (json_int_t)trial->plan.length,
-                          "arithmetic", plan_arithmetic(&trial->plan), "shape", shape, "us-per-iteration",
-                          problem ? NULL : json_real(trial->us_per_iteration), "problem", problem),
+                          "arithmetic", plan_arithmetic(&trial->plan), "shape", shape,
+                          "us-per-iteration", problem ? NULL : json_real(trial->us_per_iteration),
+                          "problem", problem),
                 "%s%s, %s: %s", prefix, length, shape, finding);
 }
 

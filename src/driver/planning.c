@@ -56,8 +56,8 @@ static bool check_doubles(const Plan *plan, const Hardware *hardware, GError **e
                 plan->device->name, plan->engine == ENGINE_CLFFT ? "the clfft engine" : "--fp64");
 }
 
-static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, NumberType numbers, Detour detour,
-                      unsigned n_registers, GError **error)
+static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, NumberType numbers,
+                      Detour detour, unsigned n_registers, GError **error)
 {
     const GpuDevice *device = hardware->device;
     *plan = (Plan){.engine = choose_engine(p, hardware, detour), .p = p, .device = device};
@@ -83,8 +83,8 @@ static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, NumberTy
 }
 
 /* Where the fused engine has no plan, doubles take over and then clFFT, if the settings allow. */
-bool planning_make(Plan *plan, uint32_t p, const Hardware *hardware, NumberType numbers, Detour detour,
-                   unsigned n_registers, GError **error)
+bool planning_make(Plan *plan, uint32_t p, const Hardware *hardware, NumberType numbers,
+                   Detour detour, unsigned n_registers, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (make_plan(plan, p, hardware, numbers, detour, n_registers, &failure))

@@ -70,8 +70,8 @@ bool recovery_init(Recovery *recovery, const TestOptions *options, const Checkpo
     if (from->errors.jacobi < 2)
         recovery->detour.portable = recovery->detour.clfft = false;
     recovery->proven = recovery->detour;
-    if (!planning_make(&recovery->plan, options->p, &options->hardware, recovery->numbers, recovery->detour,
-                       n_registers, error))
+    if (!planning_make(&recovery->plan, options->p, &options->hardware, recovery->numbers,
+                       recovery->detour, n_registers, error))
         return false;
     explain_length(recovery);
     return true;
@@ -86,8 +86,8 @@ static bool change_plan(Recovery *recovery)
     detour.fp64 |= recovery->stopgap.fp64;
     detour.clfft |= recovery->stopgap.clfft;
     Plan changed;
-    if (!planning_make(&changed, recovery->plan.p, &recovery->options->hardware, recovery->numbers, detour,
-                       recovery->n_registers, NULL))
+    if (!planning_make(&changed, recovery->plan.p, &recovery->options->hardware, recovery->numbers,
+                       detour, recovery->n_registers, NULL))
         return false;
     recovery->plan = changed;
     recovery->plan_has_run = false;

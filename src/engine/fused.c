@@ -91,7 +91,7 @@ static void run_columns(FusedEngine *engine, Route route, const Register *reg, A
 static void run_middle(FusedEngine *engine, unsigned middle, bool inverse)
 {
     const size_t jobs = (size_t)shape_points(&engine->shape) / engine->shape.middles[middle] *
- numbers_lanes(engine->base.numbers.type);
+                        numbers_lanes(engine->base.numbers.type);
     transform_launch(&engine->base, engine->middles[middle][inverse],
                      transform_groups(&engine->base, jobs), GPU_BUFFER(engine->matrix[0]),
                      GPU_BUFFER(engine->matrix[1]), GPU_BUFFER(engine->middle_roots[middle]));
@@ -134,8 +134,8 @@ static void run_many(FusedEngine *engine, Stretch stretch, size_t groups, GpuArg
                      GPU_BUFFER(engine->matrix[0]), GPU_BUFFER(engine->column_roots),
                      GPU_BUFFER(engine->row_roots), GPU_BUFFER(engine->row_factors),
                      GPU_BUFFER(engine->row_starts), GPU_BUFFER(base->weights),
-                     GPU_BUFFER(engine->mailbox), transform_steps(base), addends,
-                     GPU_VALUE(number), GPU_VALUE(stretch.multiplies), GPU_BUFFER(engine->kept[0]),
+                     GPU_BUFFER(engine->mailbox), transform_steps(base), addends, GPU_VALUE(number),
+                     GPU_VALUE(stretch.multiplies), GPU_BUFFER(engine->kept[0]),
                      GPU_BUFFER(engine->kept[1]));
 }
 
@@ -201,10 +201,12 @@ static void fused_square(Transform *transform, const Register *reg, int addend, 
 static void prepare_chains(FusedEngine *engine)
 {
     const FusedShape *shape = &engine->shape;
-    const size_t tile_bytes = 4 * (size_t)pass_length(&shape->rows) * numbers_word_bytes(shape->rows.numbers);
+    const size_t tile_bytes =
+        4 * (size_t)pass_length(&shape->rows) * numbers_word_bytes(shape->rows.numbers);
     for (unsigned i = 0; i < 2; i++)
         engine->kept[i] = gpu_buffer_new(
-            engine->base.gpu, (pass_tiles(&shape->rows, shape_points(shape)) + 1) / 2 * tile_bytes, NULL);
+            engine->base.gpu, (pass_tiles(&shape->rows, shape_points(shape)) + 1) / 2 * tile_bytes,
+            NULL);
     engine->rows[KEEP] = build_pass(engine, &shape->rows, KEEP);
     engine->rows[MULTIPLY] = build_pass(engine, &shape->rows, MULTIPLY);
     if (shape_is_tagged(shape))
@@ -240,8 +242,7 @@ static void make_buffers(FusedEngine *engine)
     base->scratch = engine->matrix[0] = gpu_buffer_new(base->gpu, bytes, NULL);
     engine->matrix[1] = shape->halved ? gpu_buffer_new(base->gpu, bytes, NULL) : NULL;
     if (shape->form != FORM_SPLIT) {
-        engine->mailbox =
-            gpu_buffer_new(base->gpu, words / 4 * numbers_carry_bytes(type), NULL);
+        engine->mailbox = gpu_buffer_new(base->gpu, words / 4 * numbers_carry_bytes(type), NULL);
         gpu_fill(base->gpu, engine->mailbox, NO_CARRY);
     }
 }
@@ -262,7 +263,8 @@ static void make_tables(FusedEngine *engine, RunLayout runs)
     engine->row_starts = monitor_add_table(&base->monitor, starts);
     engine->row_factors = monitor_add_table(&base->monitor, factors);
     engine->row_roots = monitor_add_table(&base->monitor, tables_pass_roots(tables, &shape->rows));
-    engine->column_roots = monitor_add_table(&base->monitor, tables_pass_roots(tables, &shape->columns));
+    engine->column_roots =
+        monitor_add_table(&base->monitor, tables_pass_roots(tables, &shape->columns));
 }
 
 static void make_kernels(FusedEngine *engine)

@@ -1,5 +1,5 @@
-/* The coefficients for doubles on GPUs are fitted to some 650 shapes timed on an NVIDIA H100, or for the
- * resident form an H200. They predict the times to about 5%. */
+/* The coefficients for doubles on GPUs are fitted to some 650 shapes timed on an NVIDIA H100, or
+ * for the resident form an H200. They predict the times to about 5%. */
 #include "engine/fused_cost.h"
 
 #include "engine/fused_cost_primes.h"
@@ -10,7 +10,7 @@
 #define STREAM_PASS_CYCLES 1670
 
 const double cost_butterfly_flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
-                                                      94, 84, 140, 96, 192, 148, 156, 144};
+                                                    94, 84, 140, 96, 192, 148, 156, 144};
 
 /* What one group takes. Instructions are counted per warp, idle lanes included. */
 typedef struct {

@@ -24,7 +24,7 @@ static const uint32_t group_sizes[N_GROUP_SIZES] = {1,   32,  64,  96,  128, 160
 static uint32_t registers_needed(const Pass *pass)
 {
     if (pass->numbers.primes)
-        return primes_registers_wanted(pass) * 4 / 5;
+        return primes_registers_wanted(pass) * 3 / 4;
     const uint32_t points = pass_job_points(pass);
     const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_pairs_rounds(pass);
     return MAX(64 + 4 * points, pairs_rounds ? 62 + 11U * pass->radices[0] : 0);

@@ -28,7 +28,8 @@ static const Line *find_line(Planner *planner, PassKind kind, uint32_t length)
 {
     Line **line = &planner->lines[kind][length];
     if (!*line)
-        *line = line_search(&(LineSearch){planner->limits, planner->numbers, planner->points, 0}, kind, length);
+        *line = line_search(&(LineSearch){planner->limits, planner->numbers, planner->points, 0},
+                            kind, length);
     return *line;
 }
 
@@ -89,7 +90,8 @@ static void consider_launched(Planner *planner, FusedShape shape)
         area /= shape.middles[i];
         middles += cost_of_middle(planner->numbers, shape.middles[i], planner->points, limits);
     }
-    shape.halved = 2ULL * numbers_word_bytes(planner->numbers) * planner->points > limits->buffer_bytes;
+    shape.halved =
+        2ULL * numbers_word_bytes(planner->numbers) * planner->points > limits->buffer_bytes;
     for (uint32_t height = MAX(MIN_HEIGHT, area / MAX_LINE);
          height <= MIN(MAX_LINE, area / MIN_WIDTH); height++) {
         if (area % height || area / height > MAX_LINE)
@@ -134,7 +136,8 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
     }
 }
 
-unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits, RankedShape best[PLANNER_RANKS])
+unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits,
+                      RankedShape best[PLANNER_RANKS])
 {
     g_autofree Planner *planner = g_new0(Planner, 1);
     planner->limits = limits;

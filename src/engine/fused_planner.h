@@ -11,4 +11,5 @@ typedef struct {
 } RankedShape;
 
 /* Fills in the best, from the fastest, and returns how many fit the limits. */
-unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits, RankedShape best[PLANNER_RANKS]);
+unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits,
+                      RankedShape best[PLANNER_RANKS]);

@@ -98,7 +98,8 @@ static uint32_t divide_up(uint32_t a, uint32_t b)
 StageJobs pass_stage_jobs(const Pass *pass, unsigned s)
 {
     const uint32_t teams = s == 0 ? 1 : pass->teams, tiles = pass_tiles_together(pass);
-    const uint32_t jobs = pass_length(pass) / pass->radices[s] * (2 / pass_job_width(pass, s)) / teams;
+    const uint32_t jobs =
+        pass_length(pass) / pass->radices[s] * (2 / pass_job_width(pass, s)) / teams;
     return (StageJobs){divide_up(jobs, pass->threads / tiles / teams),
                        tiles * teams * divide_up(jobs, MIN(pass->threads, WARP)),
                        s < pass->stages - 1 && teams == 1 ? 2 : 0};
@@ -225,8 +226,9 @@ char *shape_options(const FusedShape *shape)
     GString *options = g_string_new(NULL);
     append_options(options, "COLUMNS", &shape->columns);
     append_options(options, "ROWS", &shape->rows);
-    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u", pass_block_rows(&shape->columns), shape->halved,
-                           shape_is_tagged(shape), shape->early_groups);
+    g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u",
+                           pass_block_rows(&shape->columns), shape->halved, shape_is_tagged(shape),
+                           shape->early_groups);
     return g_string_free(options, false);
 }
 

@@ -94,7 +94,8 @@ uint32_t pass_carry_rounds(const Pass *columns);
 /* The runs in all of those jobs, which with primes stay in registers. */
 uint32_t pass_held_runs(const Pass *columns);
 
-/* Whether it takes the jobs in pairs, with one wait for each. Mirrors BATCH in cl/fused/columns.cl. */
+/* Whether it takes the jobs in pairs, with one wait for each. Mirrors BATCH in cl/fused/columns.cl.
+ */
 bool pass_pairs_rounds(const Pass *columns);
 
 /* The rows of the matrix that are stored together. */

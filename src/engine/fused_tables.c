@@ -160,7 +160,8 @@ void tables_rows(Tables tables, double scale, GArray **starts, GArray **factors)
     *factors = numbers_table(tables.numbers);
     for (unsigned lane = 0; lane < numbers_lanes(tables.numbers->type); lane++)
         for (unsigned tile = 0; tile < frequencies->len; tile++)
-            append_factors(*factors, tables, lane, g_array_index(frequencies, uint32_t, tile), scale);
+            append_factors(*factors, tables, lane, g_array_index(frequencies, uint32_t, tile),
+                           scale);
 }
 
 /* For each butterfly of cl/numbers/real_dft.cl, the mean over its matrix of the real part of
@@ -188,8 +189,9 @@ static long double pass_bias(Tables tables, const Pass *pass, bool inverse)
         bias += butterfly_bias(pass->numbers, pass->radices[s]);
         for (uint64_t f = 0; s > 0 && f < pass_blocks(pass, s); f++)
             for (unsigned power = 1; power < pass->radices[s]; power++)
-                bias += numbers_bias(tables.numbers, pass_twiddle(tables, pass, s, f, power, inverse)) /
-                        pass_blocks(pass, s + 1);
+                bias +=
+                    numbers_bias(tables.numbers, pass_twiddle(tables, pass, s, f, power, inverse)) /
+                    pass_blocks(pass, s + 1);
     }
     return bias;
 }

@@ -11,8 +11,8 @@ typedef struct {
     WordLayout layout;
 } Tables;
 
-/* The twiddles of a pass, by stage, seed and block. Where they hold weights, the inverse ones follow
- * the forward ones. */
+/* The twiddles of a pass, by stage, seed and block. Where they hold weights, the inverse ones
+ * follow the forward ones. */
 GArray *tables_pass_roots(Tables tables, const Pass *pass);
 
 /* uint32_t: for each job of the columns' core, the sum of the phases of those weights. */
@@ -26,6 +26,6 @@ GArray *tables_middle_roots(Tables tables, unsigned middle);
 void tables_rows(Tables tables, double scale, GArray **starts, GArray **factors);
 
 /* The factor by which a squaring is too large on average in the real lane, because constants are
- * rounded. It is within a few last bits of 1, yet would add a quarter to the round-off of the largest
- * words. */
+ * rounded. It is within a few last bits of 1, yet would add a quarter to the round-off of the
+ * largest words. */
 long double tables_gain(Tables tables);

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-/* Every length, with the bits per word that are safe for each engine and number type, or 0 where that
- * lacks the length.
+/* Every length, with the bits per word that are safe for each engine and number type, or 0 where
+ * that lacks the length.
  *
  * With doubles a length is 8 to 15 times a power of two; clFFT's radices 11 and 13 are short of
- * digits. Without doubles, lengths from 320K up are at most 7% apart. Within that they are those with
- * the cheapest radices and, where few primes fit a length, the largest primes. */
+ * digits. Without doubles, lengths from 320K up are at most 7% apart. Within that they are those
+ * with the cheapest radices and, where few primes fit a length, the largest primes. */
 typedef struct {
     uint32_t length;
     double fused, clfft, no_fp64;
@@ -19,7 +19,9 @@ static const Row rows[] = {
 
 static double safe_bits(const Row *row, const Plan *plan)
 {
-    return plan->engine != ENGINE_FUSED ? row->clfft : plan->numbers.single ? row->no_fp64 : row->fused;
+    return plan->engine != ENGINE_FUSED ? row->clfft
+           : plan->numbers.single       ? row->no_fp64
+                                        : row->fused;
 }
 
 static const Row *find_row(const Plan *plan, uint32_t words)
@@ -36,8 +38,8 @@ uint32_t length_at_least(const Plan *plan, uint32_t words)
     return row ? row->length : 0;
 }
 
-/* Carries of doubles are near normal, with a deviation of at most 0.18 sqrt(2 length) 2^bits. Nine deviations
- * must fit 31 bits; this is the tighter limit only for the longest lengths. */
+/* Carries of doubles are near normal, with a deviation of at most 0.18 sqrt(2 length) 2^bits. Nine
+ * deviations must fit 31 bits; this is the tighter limit only for the longest lengths. */
 static double carry_safe_bits(uint32_t length)
 {
     return 30.97 - log2(9 * 0.18 * sqrt(2.0 * length));

@@ -95,8 +95,7 @@ static void append_field(GString *text, const PrimeField *field)
     g_string_append_printf(text, "{%u,%d,-%u,%d,", q, (int32_t)-inverse, q,
                            numbers_montgomery(field, quarter));
     const uint32_t cosines = constant_root(field, 1, 5).re + q - constant_root(field, 2, 5).re;
-    const uint32_t factors[] = {1, constant_root(field, 1, 8).re,
-                                constant_root(field, 1, 3).im,
+    const uint32_t factors[] = {1, constant_root(field, 1, 8).re, constant_root(field, 1, 3).im,
                                 prime_field_multiply(field, cosines, (q + 1) / 2)};
     for (size_t i = 0; i < G_N_ELEMENTS(factors); i++)
         append_factor(text, field, factors[i]);
@@ -136,7 +135,8 @@ size_t numbers_put_real(NumberType type, void *to, long double x)
 static ExactComplex real_twiddle(const Numbers *numbers, Twiddle twiddle)
 {
     const ExactComplex root = root_of_unity(twiddle.k, twiddle.n);
-    const long double weight = twiddle.phase ? exp2l((long double)twiddle.phase / numbers->length) : 1;
+    const long double weight =
+        twiddle.phase ? exp2l((long double)twiddle.phase / numbers->length) : 1;
     const long double size = twiddle.scale != 0 ? weight * twiddle.scale : weight;
     return (ExactComplex){root.re * size - twiddle.less_one, root.im * size};
 }

@@ -77,8 +77,8 @@ bool plan_force(Plan *plan, uint32_t length, GError **error)
     if (plan->engine == ENGINE_GMP)
         return true;
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
-    for (length = length_at_least(plan, length);
-         length && !candidates->len; length = length_at_least(plan, length + 1))
+    for (length = length_at_least(plan, length); length && !candidates->len;
+         length = length_at_least(plan, length + 1))
         if (length_capacity(plan, length) >= plan->p)
             add_length(candidates, *plan, length);
     if (candidates->len == 0)
@@ -104,8 +104,8 @@ static uint64_t host_memory_bytes(void)
     return getrlimit(RLIMIT_AS, &limit) == 0 ? MIN(physical, limit.rlim_cur) : physical;
 }
 
-/* Registers and the mailbox have a carry for every four words. Beside the transformed data, clFFT has
- * its copy, and any multiplication the other factor's. */
+/* Registers and the mailbox have a carry for every four words. Beside the transformed data, clFFT
+ * has its copy, and any multiplication the other factor's. */
 static uint64_t device_bytes(const Plan *plan, uint32_t length, unsigned n_registers)
 {
     const unsigned carry = numbers_carry_bytes(plan->numbers) / 4;
@@ -162,6 +162,7 @@ char *plan_describe(const Plan *plan)
     if (plan->engine == ENGINE_GMP)
         return g_strdup("gmp engine on the CPU");
     g_autofree char *length = length_format(plan->length);
-    return g_strdup_printf("%s engine%s, length %s, on %s", engine_names[plan->engine], plan->numbers.single ? " without doubles" : "", length,
+    return g_strdup_printf("%s engine%s, length %s, on %s", engine_names[plan->engine],
+                           plan->numbers.single ? " without doubles" : "", length,
                            plan->device->name);
 }

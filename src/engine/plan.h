@@ -20,8 +20,8 @@ typedef struct {
     FusedShape shape;
 } Plan;
 
-/* Given the engine, p, number type, device and limits, picks the fastest length from `shortest` up that is safe
- * for a whole test, and its shape. */
+/* Given the engine, p, number type, device and limits, picks the fastest length from `shortest` up
+ * that is safe for a whole test, and its shape. */
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error);
 
 /* The Plans that plan_choose weighs, from the one that it would pick. */

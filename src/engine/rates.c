@@ -50,7 +50,8 @@ static void measure(Rates *rates, const GpuDevice *device, const char *cache_dir
     const uint32_t threads = MIN(device->portable.group_size, 256);
     Timer timer = {.gpu = gpu_open(device, cache_dir),
                    .groups = (size_t)GROUPS_PER_UNIT * device->portable.units};
-    timer.kernel = gpu_kernel_new(timer.gpu, &(GpuKernelSpec){"rates", rates_source, "", threads, 0});
+    timer.kernel =
+        gpu_kernel_new(timer.gpu, &(GpuKernelSpec){"rates", rates_source, "", threads, 0});
     timer.unused = gpu_buffer_new(timer.gpu, sizeof(uint32_t), NULL);
     uint32_t turns[N_RATES];
     for (RateKind kind = 0; kind < N_RATES; kind++) {
@@ -60,8 +61,9 @@ static void measure(Rates *rates, const GpuDevice *device, const char *cache_dir
     const double per_turn = (double)timer.groups * threads * OPERATIONS_PER_TURN;
     for (unsigned trial = 0; trial < TRIALS; trial++)
         for (RateKind kind = 0; kind < N_RATES; kind++)
-            rates->seconds[kind] = fmin(rates->seconds[kind],
-                                        time_launch(timer, kind, turns[kind]) / per_turn / turns[kind]);
+            rates->seconds[kind] =
+                fmin(rates->seconds[kind],
+                     time_launch(timer, kind, turns[kind]) / per_turn / turns[kind]);
     gpu_finish(timer.gpu, error);
     gpu_close(timer.gpu);
 }
@@ -86,7 +88,8 @@ static void clear_measurement(void *data)
 static void *run_measurement(void *data)
 {
     Measurement *measurement = data;
-    measure(&measurement->rates, measurement->device, measurement->cache_dir, &measurement->failure);
+    measure(&measurement->rates, measurement->device, measurement->cache_dir,
+            &measurement->failure);
     g_async_queue_push(measurement->done, measurement);
     g_atomic_rc_box_release_full(measurement, clear_measurement);
     return NULL;
@@ -122,7 +125,8 @@ static bool load(Rates *rates, const char *path)
     g_autoptr(GKeyFile) record = g_key_file_new();
     size_t count = 0;
     g_key_file_load_from_file(record, path, G_KEY_FILE_NONE, NULL);
-    g_autofree double *seconds = g_key_file_get_double_list(record, "rates", "seconds", &count, NULL);
+    g_autofree double *seconds =
+        g_key_file_get_double_list(record, "rates", "seconds", &count, NULL);
     for (size_t kind = 0; kind < N_RATES; kind++) {
         if (count != N_RATES || !(seconds[kind] > 0))
             return false;
@@ -146,8 +150,8 @@ bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GE
     return true;
 }
 
-/* The operations of each kind in a squaring, for a word. All else is counted as floats, so many that
- * the sums are an H100's times. */
+/* The operations of each kind in a squaring, for a word. All else is counted as floats, so many
+ * that the sums are an H100's times. */
 static double squaring_time(const Rates *rates, NumberType numbers, uint32_t p)
 {
     static const double with_doubles[N_RATES] = {230, 86, 0}, without[N_RATES] = {590, 0, 125};

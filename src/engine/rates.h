@@ -11,7 +11,8 @@ typedef struct {
 } Rates;
 
 /* For a device that has doubles. The first call times it for about a tenth of a second; the result
- * is kept in `cache_dir`, unless that is NULL. Fails if the device does, or takes over ten seconds. */
+ * is kept in `cache_dir`, unless that is NULL. Fails if the device does, or takes over ten seconds.
+ */
 bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GError **error);
 
 /* The fused engine's faster number type for M_p at these rates. */

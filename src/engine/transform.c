@@ -64,8 +64,7 @@ static bool transform_write(Engine *engine, unsigned reg, mpz_srcptr value, GErr
         gpu_write(transform->gpu, transform->scratch, mpz_limbs_read(value), bytes);
     transform_launch(transform, transform->unpack, transform_groups(transform, transform->owners),
                      GPU_BUFFER(transform->scratch), GPU_BUFFER(target->digits),
-                     GPU_BUFFER(target->carries),
-                     transform_steps(transform));
+                     GPU_BUFFER(target->carries), transform_steps(transform));
     target->checksum = monitor_checksum(mpz_limbs_read(value), mpz_size(value));
     return settle(transform, target, error);
 }
@@ -139,7 +138,8 @@ void transform_init(Transform *transform, const TransformOps *ops, const Plan *p
                     "-DPTX=%u -DWORDS=%uu -DRUNS=%u -DTILES=%uu -DFINE_WEIGHTS=%uu -DRIPPLE=%u",
                     plan->limits.ptx, plan->length, runs.runs, runs.tiles, runs.fine_weights,
                     weights_ripple(transform->layout));
-    g_string_append_printf(transform->options, " -DWRAPS=%u -DSCALE=%a%s", runs.wraps, transform->scale, plan->numbers.single ? "f" : "");
+    g_string_append_printf(transform->options, " -DWRAPS=%u -DSCALE=%a%s", runs.wraps,
+                           transform->scale, plan->numbers.single ? "f" : "");
 
     transform->owners = plan->length / 4 / runs.runs;
     monitor_init(&transform->monitor, transform->gpu);

@@ -1,6 +1,7 @@
 /* The fused engine's plans that `llcl tune` measured to be fastest. A record holds for one device,
- * driver, set of limits, number type and version of the kernels, and for all the exponents that have the same
- * shortest safe length. It names one of the planner's candidates, so a damaged one does no harm. */
+ * driver, set of limits, number type and version of the kernels, and for all the exponents that
+ * have the same shortest safe length. It names one of the planner's candidates, so a damaged one
+ * does no harm. */
 #pragma once
 
 #include "engine/plan.h"

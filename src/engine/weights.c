@@ -33,9 +33,9 @@ static Weight plain_weight(WordLayout layout, uint64_t word)
 }
 
 /* A weighted double z carries out at most z / 2^(p / length). The margin leaves room in 32 bits for
- * a digit and an addend. With primes, carries have 64 bits and what is left of one after a word must be
- * under 2^27; there the limit is on the multiple of the modulus. Beyond an eighth of its precision, a real
- * number is too coarse to show its round-off. */
+ * a digit and an addend. With primes, carries have 64 bits and what is left of one after a word
+ * must be under 2^27; there the limit is on the multiple of the modulus. Beyond an eighth of its
+ * precision, a real number is too coarse to show its round-off. */
 static uint32_t value_limit(const Numbers *numbers, WordLayout layout)
 {
     const uint32_t least_bits = layout.p / layout.length;
@@ -131,14 +131,16 @@ static void append_weight(GArray *table, const Numbers *numbers, int64_t phase, 
 /* Digits enter the real lane as fractions, which keeps their squares far from the largest float. */
 #define REAL_SCALE 0x1p-32L
 
-/* Undoes the transforms' gain and a prime lane's division by 2^32, and leaves what unweigh needs. */
+/* Undoes the transforms' gain and a prime lane's division by 2^32, and leaves what unweigh needs.
+ */
 static Scale inverse_scale(const Numbers *numbers, long double gain)
 {
     Scale scale = {1 / (REAL_SCALE * REAL_SCALE * gain * numbers->modulus), {0}};
     for (unsigned i = 0; i < numbers->type.primes; i++) {
         const PrimeField *field = &numbers->fields[i];
         const uint64_t divisor = numbers->modulus / field->q * field->points;
-        scale.exact[i] = prime_field_multiply(field, prime_field_invert(field, divisor), 1ULL << 32);
+        scale.exact[i] =
+            prime_field_multiply(field, prime_field_invert(field, divisor), 1ULL << 32);
     }
     return scale;
 }

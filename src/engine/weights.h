@@ -42,12 +42,13 @@ unsigned weights_ripple(WordLayout layout);
 Steps weights_steps(const Numbers *numbers, WordLayout layout, RunLayout runs);
 size_t weights_steps_bytes(NumberType type);
 
-/* For doubles alone: the fine table, then the coarse one, as Weight. `gain` is the factor, 1 but for
- * rounding, by which the transforms and the product together are too large. */
+/* For doubles alone: the fine table, then the coarse one, as Weight. `gain` is the factor, 1 but
+ * for rounding, by which the transforms and the product together are too large. */
 GArray *weights_stepped_table(WordLayout layout, RunLayout runs, long double gain);
 
-/* The table of cl/numbers/weights_folded.cl. `gain` is the real lane's, and includes the transforms'
- * size. `folded` has, as uint32_t, the phases that the twiddles add to each work-item's words. */
+/* The table of cl/numbers/weights_folded.cl. `gain` is the real lane's, and includes the
+ * transforms' size. `folded` has, as uint32_t, the phases that the twiddles add to each work-item's
+ * words. */
 GArray *weights_folded_table(const Numbers *numbers, WordLayout layout, RunLayout runs,
                              long double gain, const GArray *folded);
 

@@ -9,11 +9,13 @@
 #define LEAST_MEMORY_MIB 32U
 
 /* The local memory of one NVIDIA multiprocessor, from the CUDA
- * programming guide. The driver reports 48 KiB, but a static array may take all of this less 1 KiB. */
+ * programming guide. The driver reports 48 KiB, but a static array may take all of this less 1 KiB.
+ */
 static const struct {
     uint32_t capability, local_kib;
 } nvidia_units[] = {
-    {70, 96}, {75, 64}, {80, 164}, {86, 100}, {87, 164}, {89, 100}, {90, 228}, {100, 228}, {120, 100},
+    {70, 96},  {75, 64},  {80, 164},  {86, 100},  {87, 164},
+    {89, 100}, {90, 228}, {100, 228}, {120, 100},
 };
 
 /* Collects the first failure among the questions put to one device. */

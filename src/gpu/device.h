@@ -22,9 +22,9 @@ typedef struct {
     char *pci;     /* As in 0000:65:00.0, or NULL. */
     char *problem; /* Why llcl cannot use it and what to do, or NULL. */
     bool has_fp64;
-    GpuLimits portable;    /* What the device reports. */
-    GpuLimits native; /* What its kind is known to offer. A kernel that relies on it may fail. */
-    void *id;         /* The cl_device_id. */
+    GpuLimits portable; /* What the device reports. */
+    GpuLimits native;   /* What its kind is known to offer. A kernel that relies on it may fail. */
+    void *id;           /* The cl_device_id. */
 } GpuDevice;
 
 /* The devices of all platforms, GPUs first. Empty where there is no OpenCL. */

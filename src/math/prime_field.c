@@ -37,8 +37,8 @@ static bool has_full_order(FieldNumber root, uint32_t points, uint32_t q)
     return true;
 }
 
-/* As q = 7 mod 8, 2 is a square, so its order divides (q - 1) / 2. That is odd, and as it is one less
- * than a multiple of points / 2, prime to the root's order. */
+/* As q = 7 mod 8, 2 is a square, so its order divides (q - 1) / 2. That is odd, and as it is one
+ * less than a multiple of points / 2, prime to the root's order. */
 static uint32_t find_root_of_two(uint32_t q, uint32_t points)
 {
     g_auto(Number) exponent, order;

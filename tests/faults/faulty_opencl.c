@@ -8,7 +8,8 @@
  * FAULT_CHATTER=1             The compiler prints a warning.
  * FAULT_SLOW_FIRST=1          The first engine is slow.
  * FAULT_DOUBLES=none          The device has no doubles, and its compiler takes none.
- * FAULT_DOUBLES=slow or fast  It is a GPU; if slow, its doubles take 64 times as long when timed. */
+ * FAULT_DOUBLES=slow or fast  It is a GPU; if slow, its doubles take 64 times as long when timed.
+ */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clFFT.h>
 #include <dlfcn.h>
@@ -204,7 +205,8 @@ static bool has_doubles(const char *kind)
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *used)
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
+                       size_t *used)
 {
     const cl_int status = REAL(clGetDeviceInfo)(device, name, room, value, used);
     if (status != CL_SUCCESS || !value)
@@ -221,13 +223,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
                                      const size_t *lengths, cl_int *status)
 {
-    static const char refusal[] = "#define double no_doubles\n#define double2 no_doubles\n"
-                                  "#pragma clang diagnostic error \"-Wdouble-promotion\"\n"
-                                  "#pragma clang diagnostic error \"-Wimplicit-float-conversion\"\n";
+    static const char refusal[] =
+        "#define double no_doubles\n#define double2 no_doubles\n"
+        "#pragma clang diagnostic error \"-Wdouble-promotion\"\n"
+        "#pragma clang diagnostic error \"-Wimplicit-float-conversion\"\n";
     if (!has_doubles("none"))
         return REAL(clCreateProgramWithSource)(context, count, sources, lengths, status);
     g_assert(count == 1 && !lengths);
-    return REAL(clCreateProgramWithSource)(context, 2, (const char *[]){refusal, *sources}, NULL, status);
+    return REAL(clCreateProgramWithSource)(context, 2, (const char *[]){refusal, *sources}, NULL,
+                                           status);
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,

@@ -83,7 +83,8 @@ static cl_int device_info(cl_device_id id G_GNUC_UNUSED, cl_device_info name, si
 
 static cl_context create_context(const cl_context_properties *properties G_GNUC_UNUSED,
                                  cl_uint count G_GNUC_UNUSED, const cl_device_id *ids G_GNUC_UNUSED,
-                                 void (*notify)(const char *, const void *, size_t, void *) G_GNUC_UNUSED,
+                                 void (*notify)(const char *, const void *, size_t, void *)
+                                     G_GNUC_UNUSED,
                                  void *data G_GNUC_UNUSED, cl_int *status)
 {
     *status = CL_DEVICE_NOT_AVAILABLE;
@@ -95,7 +96,7 @@ static cl_int list_platforms(cl_uint room, cl_platform_id *ids, cl_uint *count)
     dispatch = (cl_icd_dispatch){.clGetPlatformInfo = platform_info,
                                  .clGetDeviceIDs = list_devices,
                                  .clGetDeviceInfo = device_info,
- .clCreateContext = create_context};
+                                 .clCreateContext = create_context};
     if (room)
         ids[0] = (cl_platform_id)&platform;
     if (count)

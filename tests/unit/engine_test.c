@@ -13,12 +13,15 @@ typedef struct {
     NumberType numbers;
 } Kind;
 
-static const Kind fused = {"fused", ENGINE_FUSED, {false, 0}}, no_fp64 = {"no-fp64", ENGINE_FUSED, {true, 2}},
-                  clfft = {"clfft", ENGINE_CLFFT, {false, 0}}, gmp = {"gmp", ENGINE_GMP, {false, 0}};
+static const Kind fused = {"fused", ENGINE_FUSED, {false, 0}},
+                  no_fp64 = {"no-fp64", ENGINE_FUSED, {true, 2}},
+                  clfft = {"clfft", ENGINE_CLFFT, {false, 0}},
+                  gmp = {"gmp", ENGINE_GMP, {false, 0}};
 
 static Plan make_plan(const Kind *kind, uint32_t p, uint32_t length, const GpuLimits *limits)
 {
-    Plan plan = {.engine = kind->engine, .p = p, .numbers = kind->numbers, .device = support_device()};
+    Plan plan = {
+        .engine = kind->engine, .p = p, .numbers = kind->numbers, .device = support_device()};
     plan.limits = limits ? *limits : plan.device->native;
     if (length)
         assert_succeeds(plan_force, &plan, length);
@@ -230,11 +233,18 @@ static void test_bias_is_cancelled(const void *data)
     enum { SQUARINGS = 60 };
     const Kind *kind = data;
     const NumberType numbers = kind->numbers;
-    Plan plan = make_plan(kind, numbers.single ? 8388001 : 5100011, 256 << 10, &support_device()->portable);
+    Plan plan =
+        make_plan(kind, numbers.single ? 8388001 : 5100011, 256 << 10, &support_device()->portable);
     const uint32_t threads = plan.limits.is_cpu ? 1 : 2 * WARP;
     plan.shape = (FusedShape){
         FORM_SPLIT,
-        .columns = {PASS_COLUMNS, 3, {8, 8, 8}, threads, 1, .cached = numbers.single ? 1 : 2, .numbers = numbers},
+        .columns = {PASS_COLUMNS,
+                    3,
+                    {8, 8, 8},
+                    threads,
+                    1,
+                    .cached = numbers.single ? 1 : 2,
+                    .numbers = numbers},
         .rows = {PASS_ROWS, 3, {16, 2, 8}, threads, 1, .cached = 2, .numbers = numbers}};
     g_autoptr(Engine) engine = open_engine(plan);
     g_auto(Number) value;
@@ -325,14 +335,22 @@ static Plan plan_in_form(const Kind *kind, FusedForm form)
     Plan plan = make_plan(kind, numbers.primes ? 130003 : 77003, 4096, NULL);
     const uint32_t threads = plan.limits.is_cpu ? 1 : WARP;
     const uint8_t paired = numbers.primes ? 3 : 0;
-    const Pass columns = {PASS_COLUMNS, 2, {8, 8}, threads, 1, .cached = numbers.primes ? 1 : 2, .numbers = numbers, .paired = paired};
-    const Pass rows = {PASS_ROWS, 2, {8, 4}, threads, 1, .cached = 2, .numbers = numbers, .paired = paired};
+    const Pass columns = {PASS_COLUMNS,
+                          2,
+                          {8, 8},
+                          threads,
+                          1,
+                          .cached = numbers.primes ? 1 : 2,
+                          .numbers = numbers,
+                          .paired = paired};
+    const Pass rows = {PASS_ROWS,       2, {8, 4}, threads, 1, .cached = 2, .numbers = numbers,
+                       .paired = paired};
     plan.shape = (FusedShape){form, columns, rows, .early_groups = UINT16_MAX};
     return plan;
 }
 
-/* Two steps of the stream form, which is the most that check_operations puts in one launch. With primes
- * llcl uses only the other forms, whose groups are no more. */
+/* Two steps of the stream form, which is the most that check_operations puts in one launch. With
+ * primes llcl uses only the other forms, whose groups are no more. */
 #define GROUPS_AT_ONCE (3 * 33)
 
 static void test_form(const void *form)
@@ -396,8 +414,10 @@ int main(int argc, char **argv)
         g_test_add_data_func("/forms/waiting", GUINT_TO_POINTER(FORM_WAITING), test_form);
         g_test_add_data_func("/forms/stream", GUINT_TO_POINTER(FORM_STREAM), test_form);
         g_test_add_data_func("/forms/resident", GUINT_TO_POINTER(FORM_RESIDENT), test_form);
-        g_test_add_data_func("/forms/no-fp64/waiting", GUINT_TO_POINTER(FORM_WAITING), test_form_without_doubles);
-        g_test_add_data_func("/forms/no-fp64/resident", GUINT_TO_POINTER(FORM_RESIDENT), test_form_without_doubles);
+        g_test_add_data_func("/forms/no-fp64/waiting", GUINT_TO_POINTER(FORM_WAITING),
+                             test_form_without_doubles);
+        g_test_add_data_func("/forms/no-fp64/resident", GUINT_TO_POINTER(FORM_RESIDENT),
+                             test_form_without_doubles);
     }
     return g_test_run();
 }

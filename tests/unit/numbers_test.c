@@ -29,7 +29,18 @@ typedef struct {
     float roundoff;
 } Case;
 
-typedef enum { MUL, REDUCE, SCALE_BY_ROOT, HALVE, TAG, PRODUCT, DFT, REAL_DFT, CARRY, WEIGH } Function;
+typedef enum {
+    MUL,
+    REDUCE,
+    SCALE_BY_ROOT,
+    HALVE,
+    TAG,
+    PRODUCT,
+    DFT,
+    REAL_DFT,
+    CARRY,
+    WEIGH
+} Function;
 
 static Numbers numbers;
 static Case in[CASES], out[CASES];
@@ -120,7 +131,8 @@ static Pair root(const PrimeField *field, uint64_t k, uint64_t n)
 }
 
 /* `half` and `both` are multiples of q. */
-static void assert_pair(const PrimeField *field, Pair found, Pair expected, double half, double both)
+static void assert_pair(const PrimeField *field, Pair found, Pair expected, double half,
+                        double both)
 {
     g_assert_cmpuint(residue(field, found.x), ==, residue(field, expected.x));
     g_assert_cmpuint(residue(field, found.y), ==, residue(field, expected.y));
@@ -168,7 +180,8 @@ static void check_reductions(double bound, double half)
     apply(SCALE_BY_ROOT);
     for (size_t i = 0; i < CASES; i++) {
         const Pair factor = {root(field_of(i), 1, 8).x, 0};
-        assert_pair(field_of(i), out[i].u[0], times(field_of(i), in[i].u[0], factor), half, 2 * half);
+        assert_pair(field_of(i), out[i].u[0], times(field_of(i), in[i].u[0], factor), half,
+                    2 * half);
     }
 }
 
@@ -199,7 +212,8 @@ static void test_tags(void)
     apply(TAG);
     for (size_t i = 0; i < CASES; i++) {
         g_assert_cmpint(out[i].u[0].x & 1, ==, in[i].option);
-        assert_pair(field_of(i), out[i].u[0], in[i].u[0], i < CASES / 2 ? 1 : 8 * REDUCED, 8 * TIGHT);
+        assert_pair(field_of(i), out[i].u[0], in[i].u[0], i < CASES / 2 ? 1 : 8 * REDUCED,
+                    8 * TIGHT);
     }
 }
 
@@ -216,10 +230,12 @@ static void test_pair_products(void)
     for (size_t i = 0; i < CASES; i++) {
         const PrimeField *field = field_of(i);
         const Pair *u = in[i].u, *other = in[i].option < 8 ? u : u + 2;
-        const Pair zeta = montgomery_product(field, in[i].w[0], root(field, (uint64_t)in[i].option, 8));
+        const Pair zeta =
+            montgomery_product(field, in[i].w[0], root(field, (uint64_t)in[i].option, 8));
         const Pair differences =
             times(field, plus(field, u[0], -1, u[1]), plus(field, other[0], -1, other[1]));
-        const Pair c = divided(field, times(field, differences, plus(field, zeta, 1, (Pair){1, 0})), 4);
+        const Pair c =
+            divided(field, times(field, differences, plus(field, zeta, 1, (Pair){1, 0})), 4);
         for (size_t j = 0; j < 2; j++) {
             const Pair product = plus(field, times(field, u[j], other[j]), -1, c);
             assert_pair(field, out[i].u[j], divided(field, product, 1ULL << 32), 0.62, TIGHT);
@@ -227,8 +243,8 @@ static void test_pair_products(void)
     }
 }
 
-/* Sums are largest where the inputs differ only by powers of i: all alike, as in a constant spectrum,
- * or turning steadily, or with any signs. */
+/* Sums are largest where the inputs differ only by powers of i: all alike, as in a constant
+ * spectrum, or turning steadily, or with any signs. */
 static void make_butterfly(Case *c, const PrimeField *field)
 {
     const uint32_t pattern = support_random(6);
@@ -303,8 +319,8 @@ static void put_word(Case *c, __int128 value)
     c->u[1].x = (Float){.value = (float)((long double)value / numbers.modulus)}.bits;
 }
 
-/* Values go up to the limit of src/engine/weights.c. Half of them end in a digit at either end of its
- * range. */
+/* Values go up to the limit of src/engine/weights.c. Half of them end in a digit at either end of
+ * its range. */
 static void test_carries(void)
 {
     static __int128 values[CASES];

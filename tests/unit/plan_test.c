@@ -7,7 +7,8 @@
 
 static const GpuLimits hopper = {80 * GIB,  20 * GIB, 227 << 10, 1024, 132,
                                  228 << 10, 90,       true,      false};
-static const GpuLimits geforce = {12 * GIB, 3 * GIB, 48 << 10, 1024, 28, 100 << 10, 86, true, false};
+static const GpuLimits geforce = {12 * GIB,  3 * GIB, 48 << 10, 1024, 28,
+                                  100 << 10, 86,      true,     false};
 static const GpuLimits gcn = {4 * GIB, GIB / 2, 32 << 10, 256, 36, 64 << 10, 0, false, false};
 static const GpuLimits cpu = {16 * GIB, 4 * GIB, 1 << 20, 4096, 8, 1 << 20, 0, false, true};
 
@@ -30,7 +31,9 @@ static void check_every_length(const GpuLimits *limits, NumberType numbers)
     plan.numbers = numbers;
     uint32_t last = 1024;
     for (uint32_t length = last; length; length = length_at_least(&plan, length + 1)) {
-        const double gap = !numbers.primes ? 1.13 : length_max_exponent(&plan, length) > 10500000 ? 1.07 : 1.25;
+        const double gap = !numbers.primes                                 ? 1.13
+                           : length_max_exponent(&plan, length) > 10500000 ? 1.07
+                                                                           : 1.25;
         g_assert_cmpfloat(length, <=, gap * last);
         g_assert_cmpuint(numbers_modulus(numbers, length), >, 0);
         last = length;
@@ -79,7 +82,8 @@ static void test_rates_decide_the_type(void)
     static const struct {
         double fp64, multiply;
         bool wants_doubles;
-    } cards[] = {{2, 4, true}, {4, 4, true}, {8, 4, false}, {16, 8, false}, {64, 4, false}, {8, 32, true}};
+    } cards[] = {{2, 4, true},   {4, 4, true},   {8, 4, false},
+                 {16, 8, false}, {64, 4, false}, {8, 32, true}};
     static const uint32_t exponents[] = {1398269, 82589933, 147000011, MAX_EXPONENT};
     for (size_t i = 0; i < G_N_ELEMENTS(cards); i++)
         for (size_t j = 0; j < G_N_ELEMENTS(exponents); j++) {
@@ -106,7 +110,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/plan/every-length/gcn", &gcn, test_every_length);
     g_test_add_data_func("/plan/every-length/cpu", &cpu, test_every_length);
     g_test_add_func("/plan/chosen-length-is-safe", test_chosen_length_is_safe);
-    g_test_add_func("/plan/forced-length-can-hold-the-words", test_forced_length_can_hold_the_words);
+    g_test_add_func("/plan/forced-length-can-hold-the-words",
+                    test_forced_length_can_hold_the_words);
     g_test_add_func("/plan/rates-decide-the-type", test_rates_decide_the_type);
     g_test_add_func("/plan/too-little-memory", test_too_little_memory);
     return g_test_run();

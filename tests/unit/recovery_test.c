@@ -23,7 +23,9 @@ static Recovery start_with(Use fp64)
     card = (GpuDevice){.name = "card", .has_fp64 = true, .portable = limits, .native = limits};
     card.native.ptx = 90;
     options =
-        (TestOptions){.p = 1398269, .hardware = {&card, .length = fp64 == USE_AUTO ? 72 << 10 : 0, .fp64 = fp64}, .observer.notice = count_blames};
+        (TestOptions){.p = 1398269,
+                      .hardware = {&card, .length = fp64 == USE_AUTO ? 72 << 10 : 0, .fp64 = fp64},
+                      .observer.notice = count_blames};
     blames = 0;
     g_autoptr(Checkpoint) from = checkpoint_new(&(Checkpoint){.p = options.p});
     Recovery recovery;
@@ -100,7 +102,8 @@ static void test_jacobi_errors_are_a_streak_of_their_own(void)
     g_assert_true(recovery.proven.portable);
 }
 
-/* The fused kernels with doubles come before clFFT, and neither is tried where doubles are ruled out. */
+/* The fused kernels with doubles come before clFFT, and neither is tried where doubles are ruled
+ * out. */
 static void test_doubles_stand_in_only_where_allowed(void)
 {
     for (int allowed = 0; allowed < 2; allowed++) {
@@ -110,7 +113,8 @@ static void test_doubles_stand_in_only_where_allowed(void)
         g_assert_true(recovery.plan.numbers.single && recovery.plan.limits.ptx == 0);
         g_autoptr(GError) failure = g_error_new_literal(LLCL_ERROR, LLCL_ERROR_DEVICE, "no build");
         g_assert_true(recovery_handle(&recovery, failure, 0, 0) == allowed);
-        g_assert_true(recovery.plan.engine == ENGINE_FUSED && recovery.plan.numbers.single != allowed);
+        g_assert_true(recovery.plan.engine == ENGINE_FUSED &&
+                      recovery.plan.numbers.single != allowed);
     }
 }
 
@@ -124,6 +128,7 @@ int main(int argc, char **argv)
                     test_a_return_that_fails_ends_no_test);
     g_test_add_func("/recovery/jacobi-errors-are-a-streak-of-their-own",
                     test_jacobi_errors_are_a_streak_of_their_own);
-    g_test_add_func("/recovery/doubles-stand-in-only-where-allowed", test_doubles_stand_in_only_where_allowed);
+    g_test_add_func("/recovery/doubles-stand-in-only-where-allowed",
+                    test_doubles_stand_in_only_where_allowed);
     return g_test_run();
 }
