@@ -64,7 +64,7 @@ INLINE WordWeight folded_weight(OwnerWeight base, int word, bool wraps, bool inv
  * point is within (2^31 + 2^27) * 0.53 q / 2^32 + q / 2 < 0.79 q. */
 INLINE Word weigh(int digit, bool has_excess, int excess, WordWeight weight)
 {
-    Word x = {(has_excess ? (Real)digit + excess : digit) * weight.real};
+    Word x = {(has_excess ? (Real)digit + (Real)excess : (Real)digit) * weight.real};
     UNROLLED (l, PRIMES, PRIMES) {
         const long product = mul_wide(digit, weight.exact[l]);
         x.exact[l] = montgomery(prime_fields + l,
@@ -94,12 +94,12 @@ INLINE Value unweigh(Word x, WordWeight inverse, Peaks *peaks)
         const int y = times_twiddle(prime_fields + l, x.exact[l], inverse.exact[l]);
         const int others = (int)(prime_product() / q);
         low = l ? mad_wide(y, others, low) : mul_wide(y, others);
-        known = l ? fma((Real)y, 1 / (Real)q, known) : y * (1 / (Real)q);
+        known = l ? fma((Real)y, 1 / (Real)q, known) : (Real)y * (1 / (Real)q);
     }
-    const Real multiple = fma(x.real, inverse.real, -known), rounded = multiple + ROUNDER;
+    const Real rounded = fma(x.real, inverse.real, -known) + ROUNDER;
     const Real roundoff = fma(x.real, inverse.real, ROUNDER - rounded) - known;
     peaks->roundoff = raise_peak(peaks->roundoff, high_word(roundoff));
-    peaks->value = raise_peak(peaks->value, high_word(multiple));
+    peaks->value = raise_peak(peaks->value, high_word(x.real * inverse.real));
     return (Value){low, bits_of(rounded) - bits_of(ROUNDER)};
 }
 

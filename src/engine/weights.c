@@ -34,7 +34,7 @@ static Weight plain_weight(WordLayout layout, uint64_t word)
 
 /* A weighted double z carries out at most z / 2^(p / length). The margin leaves room in 32 bits for
  * a digit and an addend. With primes, carries have 64 bits and what is left of one after a word
- * must be under 2^27; there the limit is on the multiple of the modulus. Beyond an eighth of its
+ * must be under 2^27; there the limit is on a word divided by the modulus. Beyond an eighth of its
  * precision, a real number is too coarse to show its round-off. */
 static uint32_t value_limit(const Numbers *numbers, WordLayout layout)
 {
