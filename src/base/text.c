@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\uFEFF"
@@ -8,35 +9,66 @@
 #define NO_BREAK_SPACE '\xa0'
 
 /* Naming the byte order keeps the mark in the text, so that it is written back as it was. */
-static const char *marked_charset(const char *data, size_t size)
+typedef struct {
+    const char *charset, *mark, *line_feed;
+    size_t unit; /* The bytes of each of those two. */
+} WideForm;
+
+static const WideForm *marked_form(const GString *file)
 {
-    static const struct {
-        const char *charset, *mark;
-        size_t size;
-    } marks[] = {{"UTF-32LE", "\xff\xfe\0\0", 4},
-                 {"UTF-32BE", "\0\0\xfe\xff", 4},
-                 {"UTF-16LE", "\xff\xfe", 2},
-                 {"UTF-16BE", "\xfe\xff", 2}};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (size >= marks[i].size && memcmp(data, marks[i].mark, marks[i].size) == 0)
-            return marks[i].charset;
+    static const WideForm forms[] = {{"UTF-32LE", "\xff\xfe\0\0", "\n\0\0\0", 4},
+                                     {"UTF-32BE", "\0\0\xfe\xff", "\0\0\0\n", 4},
+                                     {"UTF-16LE", "\xff\xfe", "\n\0", 2},
+                                     {"UTF-16BE", "\xfe\xff", "\0\n", 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (file->len >= forms[i].unit && memcmp(file->str, forms[i].mark, forms[i].unit) == 0)
+            return &forms[i];
     return NULL;
 }
 
-Text *text_decode(GBytes *bytes, const char *name, GError **error)
+/* A wide line end has a zero byte, as has every wide ASCII character. */
+static bool is_plain_line(const GString *file, size_t start)
 {
-    size_t size;
-    const char *data = g_bytes_get_data(bytes, &size), *charset = marked_charset(data, size);
-    g_autofree char *converted =
-        charset ? g_convert(data, (gssize)size, "UTF-8", charset, NULL, &size, NULL) : NULL;
-    if (charset && !converted) {
-        fail(error, LLCL_ERROR_USAGE,
-             "%s starts as %s, but is not that throughout; save it as UTF-8", name, charset);
-        return NULL;
-    }
-    GString *string = g_string_new_len(charset ? converted : data, (gssize)size);
+    const size_t stop = start + strcspn(file->str + start, "\n");
+    return file->str[stop] == '\n' && (stop + 1 == file->len || file->str[stop + 1]);
+}
+
+/* The bytes before the first line that is plain, or not valid in that form. */
+static size_t wide_bytes(const GString *file, const WideForm *form)
+{
+    size_t valid = 0, start = form->unit, place = start;
+    g_free(g_convert(file->str, (gssize)file->len, "UTF-8", form->charset, &valid, NULL, NULL));
+    for (; place < valid && !(place == start && is_plain_line(file, start)); place += form->unit)
+        if (memcmp(file->str + place, form->line_feed, form->unit) == 0)
+            start = place + form->unit;
+    return place == file->len ? place : start;
+}
+
+static void add_converted(GString *string, const char *to, const char *from, const char *part,
+                          size_t size)
+{
+    g_autofree char *converted = g_convert(part, (gssize)size, to, from, NULL, &size, NULL);
+    g_assert(converted);
+    g_string_append_len(string, converted, (gssize)size);
+}
+
+Text *text_decode(GBytes *bytes)
+{
+    const size_t size = g_bytes_get_size(bytes);
     Text *text = g_new(Text, 1);
-    *text = (Text){string, charset, strstr(string->str, "\r\n") ? "\r\n" : "\n"};
+    *text = (Text){.string = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)size),
+                   .file_bytes = size};
+    const WideForm *form = marked_form(text->string);
+    if (form) {
+        g_autoptr(GString) file = text->string;
+        const size_t wide = wide_bytes(file, form);
+        text->charset = form->charset;
+        text->string = g_string_new(NULL);
+        add_converted(text->string, "UTF-8", form->charset, file->str, wide);
+        text->plain_from = wide < size ? text->string->len : SIZE_MAX;
+        g_string_append_len(text->string, file->str + wide, (gssize)(size - wide));
+    }
+    text->newline = strstr(text->string->str, "\r\n") ? "\r\n" : "\n";
     return text;
 }
 
@@ -54,21 +86,24 @@ static size_t character_size(const char *place, const char *end)
                : 0;
 }
 
-GBytes *text_encode(const Text *text, const GString *string)
+bool text_ends_converted(const Text *text)
 {
-    if (!text->charset)
-        return g_bytes_new(string->str, string->len);
-    /* Unlike g_utf8_make_valid, this keeps zeros. */
-    g_autoptr(GString) valid = g_string_sized_new(string->len);
-    for (const char *place = string->str, *end = place + string->len; place < end;) {
-        const size_t size = character_size(place, end);
-        g_string_append_len(valid, size ? place : "?", (gssize)MAX(size, 1));
-        place += MAX(size, 1);
-    }
-    size_t size;
-    char *data =
-        g_convert(valid->str, (gssize)valid->len, text->charset, "UTF-8", NULL, &size, NULL);
-    return g_bytes_new_take(data, size);
+    return text->plain_from == SIZE_MAX;
+}
+
+void text_encode(GString *bytes, const Text *text, size_t place, const char *part, size_t size)
+{
+    const size_t wide = place < text->plain_from ? MIN(size, text->plain_from - place) : 0;
+    if (wide)
+        add_converted(bytes, text->charset, "UTF-8", part, wide);
+    g_string_append_len(bytes, part + wide, (gssize)(size - wide));
+}
+
+GBytes *text_encode_addition(const Text *text, const GString *added)
+{
+    GString *bytes = g_string_new(NULL);
+    text_encode(bytes, text, text->string->len, added->str, added->len);
+    return g_string_free_to_bytes(bytes);
 }
 
 /* Returns the bytes taken. Zeros come from a power cut, or from PowerShell's `>>` on a file that is
@@ -90,6 +125,17 @@ static size_t add_character(GString *content, const char *place, const char *end
     else if (!g_unichar_iscntrl(code) && (is_in_word || g_unichar_type(code) != G_UNICODE_FORMAT))
         g_string_append_len(content, place, (gssize)MAX(size, 1));
     return MAX(size, 1);
+}
+
+/* In UTF-16 with no mark, each character has a zero byte: before it if the line starts with one,
+ * and otherwise after it. Those of a line end must go where their line goes. */
+static const char *skip_line_end(const char *start, const char *place, const char *end)
+{
+    if (place == end)
+        return end;
+    const char *next = place + 1 + (place + 1 < end && !place[1]);
+    place = *place == '\r' && *next == '\n' ? next + 1 : place + 1;
+    return place + (place < end && !*place && *start);
 }
 
 bool text_next_line(const Text *text, TextLine *line)
@@ -114,9 +160,7 @@ bool text_next_line(const Text *text, TextLine *line)
     while (content->len && content->str[content->len - 1] == ' ')
         g_string_truncate(content, content->len - 1);
     line->stop = (size_t)(place - string);
-    place += place < end && *place == '\r';
-    place += place < end && *place == '\n';
-    line->end = (size_t)(place - string);
+    line->end = (size_t)(skip_line_end(string + line->start, place, end) - string);
     return true;
 }
 
@@ -129,8 +173,9 @@ void text_line_clear(TextLine *line)
 bool text_is_open(const Text *text)
 {
     const GString *string = text->string;
-    return string->len && !g_str_equal(string->str, BYTE_ORDER_MARK) &&
-           string->str[string->len - 1] != '\n' && string->str[string->len - 1] != '\r';
+    const size_t size = string->len - (string->len > 1 && !string->str[string->len - 1]);
+    return size && !g_str_equal(string->str, BYTE_ORDER_MARK) && string->str[size - 1] != '\n' &&
+           string->str[size - 1] != '\r';
 }
 
 char *text_make_printable(const char *text)

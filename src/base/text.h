@@ -1,5 +1,6 @@
 /* Text files as people save them, with any line ends. All that llcl needs from them is ASCII, so
- * other bytes stay as they are. Only a file with the mark of UTF-16 or UTF-32 is converted. */
+ * other bytes stay as they are. Only a file with the mark of UTF-16 or UTF-32 is converted, up to
+ * the first line that is not in that form: one that a shell has appended, say. */
 #pragma once
 
 #include "base/error.h"
@@ -7,17 +8,23 @@
 typedef struct {
     GString *string;     /* A byte order mark is still there, as U+FEFF in UTF-8. */
     const char *charset; /* What it was converted from, or NULL. */
+    size_t plain_from;   /* Where the string is the file's own bytes from; SIZE_MAX for nowhere. */
+    size_t file_bytes;
     const char *newline; /* The line end that it uses. */
 } Text;
 
-/* `name` is for messages. */
-Text *text_decode(GBytes *bytes, const char *name, GError **error);
-
+Text *text_decode(GBytes *bytes);
 void text_free(Text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
 
-/* A string in the text's encoding. What came from the text gets back the bytes that it had. */
-GBytes *text_encode(const Text *text, const GString *string);
+/* Whether what is appended gets converted, and so must be UTF-8. */
+bool text_ends_converted(const Text *text);
+
+/* Adds the bytes that `part` has in the file, if it is at `place` in the string. */
+void text_encode(GString *bytes, const Text *text, size_t place, const char *part, size_t size);
+
+/* The bytes to append to the file for a string. */
+GBytes *text_encode_addition(const Text *text, const GString *added);
 
 typedef struct {
     unsigned number; /* From 1. */

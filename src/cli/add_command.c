@@ -33,7 +33,7 @@ static bool append(const char *dir, const char *path, char *const *lines, GError
 {
     if (!file_make_dir(dir, 0777, error))
         return false;
-    for (unsigned tries = 1; !work_file_append(path, lines, error); tries++) {
+    for (unsigned tries = 1; !work_file_append(path, lines, output_notice, error); tries++) {
         if (!error_is(*error, LLCL_ERROR_BUSY))
             return false;
         if (tries == LOCK_QUIET_TRIES)

@@ -108,7 +108,7 @@ bool config_file_load(Settings *settings, const char *path, const char *dir, GEr
     if (!found)
         return true;
     g_autoptr(GBytes) bytes = file_read(found, MAX_CONFIG_BYTES, error);
-    g_autoptr(Text) contents = bytes ? text_decode(bytes, found, error) : NULL;
+    g_autoptr(Text) contents = bytes ? text_decode(bytes) : NULL;
     if (!contents)
         return false;
     /* libconfig knows only plain spaces and quotes, and needs a comment to end in a newline. */

@@ -90,7 +90,7 @@ static bool take_additions(Queue *queue, GError **failure)
         if (shared_file_is_fresh(path) && shared_file_writers(path) != WRITERS_SOME)
             is_settled = false;
         else
-            work_file_merge(queue->path, path, first(failure));
+            work_file_merge(queue->path, path, queue->notice, first(failure));
     }
     return is_settled;
 }

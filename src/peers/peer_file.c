@@ -302,8 +302,7 @@ bool peer_file_read(Sightings *sightings, const char *path, Unread *unread, GErr
                             1);
         return true;
     }
-    g_autoptr(Text) text = text_decode(bytes, path, error);
-    if (text)
-        read_text(&(Reader){.sightings = sightings, .path = path, .unread = unread}, text);
-    return text;
+    g_autoptr(Text) text = text_decode(bytes);
+    read_text(&(Reader){.sightings = sightings, .path = path, .unread = unread}, text);
+    return true;
 }

@@ -135,7 +135,7 @@ char *result_known_factors(const json_t *result)
 Text *result_read_file(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, error);
-    return bytes ? text_decode(bytes, path, error) : NULL;
+    return bytes ? text_decode(bytes) : NULL;
 }
 
 static bool holds(const Text *text, const char *line)
@@ -175,6 +175,6 @@ bool result_append(const char *path, const char *line, GError **error)
     if (!text)
         return false;
     g_autoptr(GString) missing = missing_text(text, line);
-    g_autoptr(GBytes) bytes = text_encode(text, missing);
+    g_autoptr(GBytes) bytes = text_encode_addition(text, missing);
     return file_append(path, bytes, true, error);
 }

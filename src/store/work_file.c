@@ -49,7 +49,7 @@ static WorkList *parse(const Text *text)
 static Text *read_text(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = shared_file_read(path, WORK_FILE_MAX_BYTES, error);
-    return bytes ? text_decode(bytes, path, error) : NULL;
+    return bytes ? text_decode(bytes) : NULL;
 }
 
 WorkList *work_file_read(const char *path, GError **error)
@@ -85,31 +85,46 @@ bool work_file_fail_unfinished(const char *path, GError **error)
     return fail(error, LLCL_ERROR_BUSY, "another program is writing the last line of %s", path);
 }
 
+/* Nothing says which characters the bytes of a code page stand for, so they cannot be converted. */
+static GString *spell_for(const Text *text, const GString *lines)
+{
+    const bool fits = !text_ends_converted(text) || g_utf8_validate(lines->str, -1, NULL);
+    g_autofree char *escaped = fits ? NULL : text_make_printable(lines->str);
+    return g_string_new(fits ? lines->str : escaped);
+}
+
 /* Needs the lock. `lines` has one to each line feed. */
-static bool append(const char *path, const Text *text, const GString *lines, GError **error)
+static bool append(const char *path, const Text *text, const GString *lines, NoticeFunction notice,
+                   GError **error)
 {
     const bool is_open = text_is_open(text);
     if (is_open && shared_file_writers(path) == WRITERS_SOME)
         return work_file_fail_unfinished(path, error);
-    g_autoptr(GString) added = g_string_new(is_open ? "\n" : "");
-    g_auto(GStrv) parts = g_strsplit(g_string_append(added, lines->str)->str, "\n", 0);
+    g_autoptr(GString) added = spell_for(text, lines);
+    const bool is_escaped = added->len != lines->len;
+    g_auto(GStrv) parts = g_strsplit(g_string_prepend(added, is_open ? "\n" : "")->str, "\n", 0);
     g_autofree char *joined = g_strjoinv(text->newline, parts);
-    g_autoptr(GBytes) old = text_encode(text, text->string);
-    g_autoptr(GBytes) bytes = text_encode(text, g_string_assign(added, joined));
-    if (g_bytes_get_size(old) + g_bytes_get_size(bytes) > WORK_FILE_MAX_BYTES)
+    g_autoptr(GBytes) bytes = text_encode_addition(text, g_string_assign(added, joined));
+    if (text->file_bytes + g_bytes_get_size(bytes) > WORK_FILE_MAX_BYTES)
         return fail(error, LLCL_ERROR_USAGE, "%s would be over the limit of %d bytes", path,
                     WORK_FILE_MAX_BYTES);
-    return shared_file_append(path, bytes, error);
+    if (!shared_file_append(path, bytes, error))
+        return false;
+    if (is_escaped)
+        notify(notice,
+               "%s is in %s, so added bytes that are not UTF-8 are spelled out, as in \\xfc", path,
+               text->charset);
+    return true;
 }
 
-bool work_file_append(const char *path, char *const *lines, GError **error)
+bool work_file_append(const char *path, char *const *lines, NoticeFunction notice, GError **error)
 {
     g_autoptr(Lock) lock = lock_try(path, error);
     g_autoptr(Text) text = lock ? read_text(path, error) : NULL;
     g_autoptr(GString) added = g_string_new(NULL);
     for (; *lines; lines++)
         g_string_append_printf(added, "%s\n", *lines);
-    return text && append(path, text, added, error);
+    return text && append(path, text, added, notice, error);
 }
 
 /* A file under its lock, from reading it to taking lines out. */
@@ -133,26 +148,26 @@ static bool edit_begin(Edit *edit, const char *path, GError **error)
 {
     *edit = (Edit){.lock = lock_try(path, error), .leaving = g_hash_table_new(NULL, NULL)};
     if (edit->lock && shared_file_open(&edit->file, path, WORK_FILE_MAX_BYTES, error))
-        edit->text = text_decode(edit->file.contents, path, error);
+        edit->text = text_decode(edit->file.contents);
     return edit->text;
 }
 
-static size_t file_bytes(const Text *text, const char *start, size_t size)
+static void add_span(GString *bytes, const Text *text, size_t start, size_t end)
 {
-    g_autoptr(GString) part = g_string_new_len(start, (gssize)size);
-    g_autoptr(GBytes) bytes = text_encode(text, part);
-    return g_bytes_get_size(bytes);
+    text_encode(bytes, text, start, text->string->str + start, end - start);
 }
 
-/* Adds what takes as many bytes in the file as the line does, and its line end. */
-static void add_blanked(GString *string, const Text *text, const TextLine *line)
+/* Adds as many bytes as the line has in the file, and its line end. */
+static void add_blanked(GString *bytes, const Text *text, const TextLine *line)
 {
-    const char *old = text->string->str;
-    const size_t count =
-        file_bytes(text, old + line->start, line->stop - line->start) / file_bytes(text, " ", 1);
-    for (size_t i = 1; i <= count; i++)
-        g_string_append_c(string, i < count ? ' ' : BLANKED);
-    g_string_append_len(string, old + line->stop, (gssize)(line->end - line->stop));
+    g_autoptr(GString) old = g_string_new(NULL);
+    g_autoptr(GString) space = g_string_new(NULL);
+    add_span(old, text, line->start, line->stop);
+    text_encode(space, text, line->start, " ", 1);
+    for (size_t size = space->len; size < old->len; size += space->len)
+        g_string_append_len(bytes, space->str, (gssize)space->len);
+    text_encode(bytes, text, line->start, &(char){BLANKED}, old->len > 0);
+    add_span(bytes, text, line->stop, line->end);
 }
 
 /* The lines are blanked and go to the end, where they are cut off. Under a writer they stay in
@@ -169,15 +184,16 @@ static bool edit_commit(Edit *edit, GError **error)
         if (!g_hash_table_contains(edit->leaving, GUINT_TO_POINTER(line.number)) &&
             (has_writer || !is_blanked(text, &line)))
             continue;
-        g_string_append_len(contents, text->string->str + copied, (gssize)(line.start - copied));
+        add_span(contents, text, copied, line.start);
         add_blanked(has_writer ? contents : rest, text, &line);
         copied = line.end;
     }
     if (copied == 0)
         return true;
-    g_string_append_len(contents, text->string->str + copied, (gssize)(text->string->len - copied));
-    const size_t size = file_bytes(text, contents->str, contents->len);
-    g_autoptr(GBytes) bytes = text_encode(text, g_string_append(contents, rest->str));
+    add_span(contents, text, copied, text->string->len);
+    const size_t size = contents->len;
+    g_string_append_len(contents, rest->str, (gssize)rest->len);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(g_steal_pointer(&contents));
     return shared_file_change(&edit->file, bytes, size, error);
 }
 
@@ -233,12 +249,13 @@ static bool look_at_additions(const char *path, bool *is_empty, GError **error)
 static bool ends_with(const Text *text, const GString *lines)
 {
     g_autoptr(GString) all = g_string_prepend_c(whole_lines(text, WRITERS_NONE, NULL), '\n');
-    g_autofree char *wanted = g_strconcat("\n", lines->str, NULL);
-    return g_str_has_suffix(all->str, wanted);
+    g_autoptr(GString) wanted = g_string_prepend_c(spell_for(text, lines), '\n');
+    return g_str_has_suffix(all->str, wanted->str);
 }
 
 /* The locks are taken in AutoPrimeNet's order. */
-bool work_file_merge(const char *path, const char *additions_path, GError **error)
+bool work_file_merge(const char *path, const char *additions_path, NoticeFunction notice,
+                     GError **error)
 {
     bool is_empty;
     if (!look_at_additions(additions_path, &is_empty, error))
@@ -251,7 +268,7 @@ bool work_file_merge(const char *path, const char *additions_path, GError **erro
     if (!text || !edit_begin(&edit, additions_path, error))
         return false;
     g_autoptr(GString) added = whole_lines(edit.text, edit.file.writers, edit.leaving);
-    if (!ends_with(text, added) && !append(path, text, added, error))
+    if (!ends_with(text, added) && !append(path, text, added, notice, error))
         return false;
     return shared_file_try_delete(&edit.file) || edit_commit(&edit, error);
 }

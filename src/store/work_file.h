@@ -31,7 +31,7 @@ const Job *work_list_find(const WorkList *list, const Job *job);
 bool work_file_fail_unfinished(const char *path, GError **error);
 
 /* `lines` ends with NULL. */
-bool work_file_append(const char *path, char *const *lines, GError **error);
+bool work_file_append(const char *path, char *const *lines, NoticeFunction notice, GError **error);
 
 /* Removes the line that work_list_find gives for each of the Jobs, and any repeats of it. While a
  * program has the file open for writing, they are only blanked, and a later call cuts them out. */
@@ -39,4 +39,5 @@ bool work_file_remove(const char *path, const GArray *jobs, GError **error);
 
 /* Moves the lines of an additions file to the end, and deletes it unless a program may have it open
  * for writing. */
-bool work_file_merge(const char *path, const char *additions_path, GError **error);
+bool work_file_merge(const char *path, const char *additions_path, NoticeFunction notice,
+                     GError **error);

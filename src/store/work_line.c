@@ -41,10 +41,11 @@ static void cut_comment(char *text)
     g_strchomp(text);
 }
 
-/* A word processor may have curled the quotes, in UTF-8 or in a Windows code page. */
+/* A word processor may have curled the quotes, in UTF-8 or in a Windows code page, whose bytes
+ * are spelled out in a UTF-16 file. */
 static void straighten_quotes(GString *text)
 {
-    static const char *const curled[] = {"\u201C", "\u201D", "\x93", "\x94"};
+    static const char *const curled[] = {"\u201C", "\u201D", "\x93", "\x94", "\\x93", "\\x94"};
     for (size_t i = 0; i < G_N_ELEMENTS(curled); i++)
         g_string_replace(text, curled[i], "\"", 0);
 }

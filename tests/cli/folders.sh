@@ -182,4 +182,16 @@ test_no_file_commands_the_terminal() {
     LC_ALL=C lacks err $'[[:cntrl:]\x9b]'
 }
 
+test_encodings_meet_in_one_file() {
+    printf '# mine\r\n' | iconv -t UTF-16 | tee results.txt >worktodo.txt
+    echo 'a note' >>results.txt
+    printf 'PRP=1,2,29,-1,\x93233\x94\n# f\xfcr\n' >worktodo.add
+    expect 0 "${run[@]}" --once
+    has err 'not UTF-8 are spelled out'
+    echo Test=10007 >>worktodo.txt
+    expect 0 "${run[@]}" --once
+    same "$(iconv -f UTF-16 worktodo.txt)" $'# mine\r\n# f\\xfcr\r'
+    same "$(grep -ao '^{.*' results.txt | jq .exponent | xargs)" "29 10007"
+}
+
 run_tests

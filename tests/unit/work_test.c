@@ -117,8 +117,8 @@ static void assert_holds(const char *path, const char *text, const char *charset
 /* Random files, whose jobs go one by one. */
 static void test_other_lines_keep_their_bytes(void)
 {
-    static const char *const charsets[] = {"UTF-8", "UTF-8", "UTF-16LE", "UTF-16BE",
-                                           "WINDOWS-1252"};
+    static const char *const charsets[] = {"UTF-8",    "UTF-8",    "UTF-16LE",
+                                           "UTF-16BE", "UTF-32LE", "WINDOWS-1252"};
     static const char *const jobs[] = {"Test=521", " doublecheck = N/A,607,70,1\t", "\u00A01279",
                                        "PRP=2203 # café"};
     static const char *const others[] = {
@@ -127,8 +127,8 @@ static void test_other_lines_keep_their_bytes(void)
     const char *path = support_path("worktodo.txt");
     for (unsigned round = 0; round < 60; round++) {
         const unsigned form = round % G_N_ELEMENTS(charsets);
-        const char *newline = newlines[round % 3];
-        g_autoptr(GString) before = g_string_new(form >= 1 && form <= 3 ? "\uFEFF" : "");
+        const char *newline = newlines[round / 6 % 3];
+        g_autoptr(GString) before = g_string_new(form >= 1 && form <= 4 ? "\uFEFF" : "");
         g_autoptr(GString) after = g_string_new(before->str);
         for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
             for (unsigned n = support_random(3); n > 0; n--) {
@@ -136,7 +136,7 @@ static void test_other_lines_keep_their_bytes(void)
                 g_string_append_printf(before, "%s%s", other, newline);
                 g_string_append_printf(after, "%s%s", other, newline);
             }
-            g_string_append_printf(before, "%s%s", jobs[i], i < 3 || round % 2 ? newline : "");
+            g_string_append_printf(before, "%s%s", jobs[i], i < 3 || round / 18 % 2 ? newline : "");
         }
         g_autoptr(GBytes) bytes = encode(before->str, charsets[form]);
         assert_succeeds(file_replace, path, bytes);
@@ -155,17 +155,69 @@ static void test_other_lines_keep_their_bytes(void)
     }
 }
 
+static void remove_job(const char *path, unsigned index, uint32_t p, unsigned line)
+{
+    g_autoptr(WorkList) list = work_file_read(path, NULL);
+    const Job *job = &g_array_index(list->jobs, Job, index);
+    g_assert_cmpuint(list->bad_lines->len, ==, 0);
+    g_assert_cmpuint(list->open_line, ==, 0);
+    g_assert_cmpuint(job->p, ==, p);
+    g_assert_cmpuint(job->line, ==, line);
+    g_array_remove_range(list->jobs, 0, index);
+    assert_succeeds(work_file_remove, path, g_array_set_size(list->jobs, 1));
+}
+
+static void test_utf16_with_no_mark(void)
+{
+    const char *path = support_path("worktodo.txt");
+    for (unsigned round = 0; round < 4; round++) {
+        const char *charset = round % 2 ? "UTF-16LE" : "UTF-16BE";
+        g_autoptr(GString) before = g_string_new("521\n\n607\n# mine\n1279\n");
+        g_string_replace(before, "\n", round / 2 ? "\r\n" : "\n", 0);
+        g_autoptr(GBytes) bytes = encode(before->str, charset);
+        assert_succeeds(file_replace, path, bytes);
+        remove_job(path, 1, 607, 3);
+        remove_job(path, 1, 1279, 4);
+        remove_job(path, 0, 521, 1);
+        assert_holds(path, round / 2 ? "\r\n# mine\r\n" : "\n# mine\n", charset);
+    }
+}
+
+/* A shell appends a line of an odd or an even length, then PowerShell one, then llcl. */
+static void test_plain_lines_after_utf16(void)
+{
+    const char *path = support_path("worktodo.txt");
+    for (unsigned round = 0; round < 4; round++) {
+        const char *charset = round % 2 ? "UTF-16LE" : "UTF-16BE";
+        const char *parts[][2] = {{"\uFEFF# 上521 č\r\n127\r\n", charset},
+                                  {round / 2 ? "607\n" : "M607\n", "UTF-8"},
+                                  {"1279\r\n", "UTF-16LE"}};
+        unlink(path);
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            g_autoptr(GBytes) bytes = encode(parts[i][0], parts[i][1]);
+            assert_succeeds(file_append, path, bytes, false);
+        }
+        char *lines[] = {"2203", NULL};
+        assert_succeeds(work_file_append, path, lines, NULL);
+        remove_job(path, 0, 127, 2);
+        remove_job(path, 1, 1279, 3);
+        remove_job(path, 0, 607, 2);
+        remove_job(path, 0, 2203, 2);
+        assert_holds(path, "\uFEFF# 上521 č\r\n", charset);
+    }
+}
+
 static void test_appending(void)
 {
     const char *path = support_path("worktodo.txt"), *additions = support_path("worktodo.add");
     g_autoptr(GBytes) bytes = encode("\uFEFF# mine\r\nTest=521", "UTF-16LE");
     assert_succeeds(file_replace, path, bytes);
     char *lines[] = {"Test=607", NULL};
-    assert_succeeds(work_file_append, path, lines);
+    assert_succeeds(work_file_append, path, lines, NULL);
     /* The second time is as after a crash before the deletion. */
     for (int i = 0; i < 2; i++) {
         g_assert_true(g_file_set_contents(additions, "Test=1279\n# more", -1, NULL));
-        assert_succeeds(work_file_merge, path, additions);
+        assert_succeeds(work_file_merge, path, additions, NULL);
         g_assert_false(g_file_test(additions, G_FILE_TEST_EXISTS));
         assert_holds(path, "\uFEFF# mine\r\nTest=521\r\nTest=607\r\nTest=1279\r\n# more\r\n",
                      "UTF-16LE");
@@ -231,6 +283,8 @@ int main(int argc, char **argv)
     g_test_add_func("/work/spellings", test_spellings);
     g_test_add_func("/work/bad-lines-name-their-cause", test_bad_lines_name_their_cause);
     g_test_add_func("/work/other-lines-keep-their-bytes", test_other_lines_keep_their_bytes);
+    g_test_add_func("/work/utf16-with-no-mark", test_utf16_with_no_mark);
+    g_test_add_func("/work/plain-lines-after-utf16", test_plain_lines_after_utf16);
     g_test_add_func("/work/appending", test_appending);
     g_test_add_func("/work/a-torn-change-is-finished", test_a_torn_change_is_finished);
     g_test_add_func("/work/only-a-dead-llcl-loses-its-lock", test_only_a_dead_llcl_loses_its_lock);
