@@ -92,6 +92,14 @@ static bool fail_busy(const char *path, GError **error)
     return fail(error, LLCL_ERROR_BUSY, "another program is writing %s", path);
 }
 
+/* `minds_writers` says whether one that is known stands in the way. */
+static bool check_still(const char *path, Writers writers, bool minds_writers, GError **error)
+{
+    if (writers == WRITERS_SOME && minds_writers)
+        return fail(error, LLCL_ERROR_BUSY, "another program has %s open for writing", path);
+    return writers != WRITERS_UNKNOWN || !shared_file_is_fresh(path) || fail_busy(path, error);
+}
+
 bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GError **error)
 {
     *shared = (SharedFile){path, shared_file_writers(path), .file = -1};
@@ -105,9 +113,8 @@ bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GE
         return file_fail(error, "change", path);
     if (shared->writers == WRITERS_NONE && !take_lease(shared->file, F_WRLCK))
         shared->writers = WRITERS_UNKNOWN;
-    if ((shared->writers == WRITERS_UNKNOWN && shared_file_is_fresh(path)) ||
-        (shared->writers == WRITERS_SOME && !shared->is_writable))
-        return fail_busy(path, error);
+    if (!check_still(path, shared->writers, !shared->is_writable, error))
+        return false;
     shared->on_disk = shared->file < 0 ? g_bytes_new_static("", 0)
                                        : file_read_from(shared->file, path, max_bytes, error);
     if (shared->on_disk)
@@ -194,7 +201,8 @@ bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GErro
 bool shared_file_append(const char *path, GBytes *added, GError **error)
 {
     if (access(path, W_OK) == 0 || errno != EACCES)
-        return file_append(path, added, true, error);
+        return check_still(path, shared_file_writers(path), true, error) &&
+               file_append(path, added, true, error);
     g_auto(SharedFile) shared = {0};
     if (!shared_file_open(&shared, path, G_MAXSSIZE, error))
         return false;

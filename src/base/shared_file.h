@@ -21,6 +21,8 @@ bool shared_file_is_fresh(const char *path);
 /* As file_read_kept. */
 GBytes *shared_file_read(const char *path, size_t max_bytes, GError **error);
 
+/* Fails with LLCL_ERROR_BUSY while the file may have a writer. One that did not open it to append
+ * would go on at its own place, over what was added. */
 bool shared_file_append(const char *path, GBytes *added, GError **error);
 
 /* The file from reading to changing. One llcl at a time, and it must not open the file meanwhile.

@@ -98,8 +98,6 @@ static bool append(const char *path, const Text *text, const GString *lines, Not
                    GError **error)
 {
     const bool is_open = text_is_open(text);
-    if (is_open && shared_file_writers(path) == WRITERS_SOME)
-        return work_file_fail_unfinished(path, error);
     g_autoptr(GString) added = spell_for(text, lines);
     const bool is_escaped = added->len != lines->len;
     g_auto(GStrv) parts = g_strsplit(g_string_prepend(added, is_open ? "\n" : "")->str, "\n", 0);

@@ -8,18 +8,37 @@ run=(llcl run --engine gmp)
 test_a_writer_that_stays_open() {
     "${run[@]}" 2>log &
     exec 3>>worktodo.txt 4>worktodo.add
-    echo 521 >&3 && echo 607 >&4
-    await has_results 2
+    echo 521 >&3
+    await has_results 1
     await lacks worktodo.txt '[0-9]'
     # Each line comes in two parts, the first of which is a job too.
     printf 127 >&3 && printf Test=3 >&4
     await has log 'waiting: .*writing the last line'
-    echo 9 >&3 && echo 1 >&4
+    echo 9 >&3
+    await has_results 2
+    exec 3>&-
+    printf '1\n607\n' >&4
     await has_results 4
-    exec 3>&- 4>&-
+    exec 4>&-
     await test ! -s worktodo.txt -a ! -e worktodo.add
     stop TERM $! 0
     same "$(jq .exponent results.txt | sort -n | xargs)" "31 521 607 1279"
+}
+
+test_a_writer_that_does_not_append() {
+    "${run[@]}" 2>log &
+    local daemon=$!
+    exec 3>worktodo.txt
+    echo 521 >&3 && echo 607 >worktodo.add
+    llcl add 127 2>added 3>&- &
+    await has log 'waiting: .*has worktodo.txt open for writing'
+    await has added waiting
+    echo 'Test=1279 # as long as those two' >&3
+    exec 3>&-
+    wait $!
+    await has_results 4
+    stop TERM $daemon 0
+    same "$(jq .exponent results.txt | sort -n | xargs)" "127 521 607 1279"
 }
 
 test_a_busy_writer_that_takes_no_lock() {
