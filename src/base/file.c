@@ -17,6 +17,28 @@ bool file_fail(GError **error, const char *action, const char *path)
     return fail(error, LLCL_ERROR_FILE, "cannot %s %s: %s", action, path, g_strerror(errno));
 }
 
+bool file_is_named(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool file_check_links(const char *path, GError **error)
+{
+    g_autofree char *part = g_strdup(path);
+    while (access(part, F_OK) != 0 && errno == ENOENT) {
+        g_autofree char *target = g_file_read_link(part, NULL);
+        if (target)
+            return fail(error, LLCL_ERROR_FILE, "%s is a link to %s, which is not there", part,
+                        target);
+        char *slash = strrchr(part, '/');
+        if (!slash)
+            break;
+        *slash = '\0';
+    }
+    return true;
+}
+
 static GBytes *fail_to_read(const char *path, GError **error)
 {
     fail(error, errno == EIO ? LLCL_ERROR_DAMAGED : LLCL_ERROR_FILE, "cannot read %s: %s", path,
@@ -55,6 +77,8 @@ GBytes *file_read_from(int file, const char *path, size_t max_bytes, GError **er
 
 GBytes *file_read(const char *path, size_t max_bytes, GError **error)
 {
+    if (!file_check_links(path, error))
+        return NULL;
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) {
         file_fail(error, "read", path);
@@ -68,16 +92,19 @@ GBytes *file_read(const char *path, size_t max_bytes, GError **error)
 bool file_check_plain(const char *path, GError **error)
 {
     struct stat status;
-    return stat(path, &status) != 0 || S_ISREG(status.st_mode) ||
+    if (stat(path, &status) != 0)
+        return file_check_links(path, error);
+    return S_ISREG(status.st_mode) ||
            fail(error, LLCL_ERROR_FILE, "%s is %s, not a plain file", path,
                 S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
 }
 
 GBytes *file_read_kept(const char *path, size_t max_bytes, GError **error)
 {
-    if (access(path, F_OK) != 0 && errno == ENOENT)
-        return g_bytes_new_static("", 0);
-    return file_check_plain(path, error) ? file_read(path, max_bytes, error) : NULL;
+    if (!file_check_plain(path, error))
+        return NULL;
+    return access(path, F_OK) != 0 && errno == ENOENT ? g_bytes_new_static("", 0)
+                                                      : file_read(path, max_bytes, error);
 }
 
 void file_uncache(const char *path)
@@ -205,6 +232,8 @@ bool file_make_dir(const char *path, mode_t mode, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return true;
+    if (!file_check_links(path, error))
+        return false;
     for (size_t end = 0; path[end];) {
         end += strspn(path + end, "/");
         end += strcspn(path + end, "/");

@@ -15,7 +15,13 @@ GBytes *file_read_from(int file, const char *path, size_t max_bytes, GError **er
 /* The same for a file that llcl also writes: it must be a plain one, and is empty if missing. */
 GBytes *file_read_kept(const char *path, size_t max_bytes, GError **error);
 
-/* Fails for a folder, a pipe or a device. */
+/* Whether its folder has the name, be it only for a link that leads nowhere. */
+bool file_is_named(const char *path);
+
+/* Fails if such a link is on the path. What it stands for is out of reach, and not empty. */
+bool file_check_links(const char *path, GError **error);
+
+/* Also fails for a folder, a pipe or a device. */
 bool file_check_plain(const char *path, GError **error);
 
 /* Tells the system that the file will not be read again soon. */

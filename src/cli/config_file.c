@@ -76,7 +76,7 @@ static char *find_config(const char *dir)
         {dir, ""}, {g_get_user_config_dir(), "llcl"}, {g_get_user_config_dir(), ""}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(folders[i][0], folders[i][1], "llcl.conf", NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+        if (file_is_named(path))
             return g_steal_pointer(&path);
     }
     return NULL;

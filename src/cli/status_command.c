@@ -203,6 +203,24 @@ static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecas
     return true;
 }
 
+static bool show_additions(QueueNames names, int owner, GError **error)
+{
+    g_autofree char *work_path = queue_work_path(names, owner);
+    g_auto(GStrv) paths = queue_additions_paths(work_path);
+    for (char **path = paths; *path; path++) {
+        g_autoptr(WorkList) list = work_file_read(*path, error);
+        if (!list)
+            return false;
+        const unsigned count = list->jobs->len + list->bad_lines->len;
+        g_autofree char *name = g_utf8_make_valid(*path, -1);
+        if (count)
+            output_line(json_pack("{ss ss si}", "type", "additions", "file", name, "lines", count),
+                        "%s: %u line%s waiting for `llcl run` to queue", *path, count,
+                        count == 1 ? "" : "s");
+    }
+    return true;
+}
+
 /* What a line of any program's results says. */
 typedef struct {
     char *number, *type, *time;
@@ -286,9 +304,12 @@ int status_command(Settings *settings, char **operands, GError **error)
     g_autoptr(GArray) tests = find_tests(names.dir);
     Forecast forecast = show_tests(tests, devices);
     g_autoptr(GArray) owners = queue_list(names.dir);
-    for (unsigned i = 0; i < owners->len && !*error; i++)
-        if (show_queue(names, g_array_index(owners, int, i), tests, &forecast, error))
-            show_results(names, g_array_index(owners, int, i), error);
+    for (unsigned i = 0; i < owners->len && !*error; i++) {
+        const int owner = g_array_index(owners, int, i);
+        if (show_queue(names, owner, tests, &forecast, error) &&
+            show_additions(names, owner, error))
+            show_results(names, owner, error);
+    }
     g_array_unref(forecast.free_us);
     return STATUS_DONE;
 }

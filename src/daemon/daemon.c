@@ -224,20 +224,23 @@ static bool serve(Daemon *daemon, GError **error)
 {
     const DaemonOptions *options = daemon->options;
     const Queue *shared = daemon->queues->pdata[0];
-    bool was_idle = false;
+    bool was_done = false;
     for (int64_t notified_us = 0; !options->should_stop(); watch_children(daemon)) {
         if (!keep_folder(daemon, error))
             return false;
-        const GError *failure = daemon->failure;
-        const bool is_pending = refresh_queues(daemon, &failure);
+        const GError *trouble = NULL;
+        const bool is_pending = refresh_queues(daemon, &trouble);
         const bool is_idle = !start_jobs(daemon) && !is_pending;
         if (!has_device(daemon))
             return fail(error, LLCL_ERROR_DEVICE,
                         "no device is left that works; all checkpoints are kept");
-        if (is_idle && !was_idle)
+        /* A file that is in trouble may hold jobs. */
+        const bool is_done = is_idle && !trouble;
+        if (is_done && !was_done)
             notify(options->notice, "nothing in %s is left to run%s", shared->path,
                    options->once ? "" : "; waiting for more");
-        was_idle = is_idle;
+        was_done = is_done;
+        const GError *failure = trouble ? trouble : daemon->failure;
         if (is_idle && options->once)
             return !failure || fail(error, (LlclError)failure->code, "%s", failure->message);
         if (g_get_monotonic_time() - notified_us >= NOTIFY_US) {

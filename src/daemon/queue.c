@@ -63,14 +63,17 @@ void queue_free(Queue *queue)
     g_free(queue);
 }
 
-/* worktodo.add, and Prime95's worktodo.add.txt, which is what Notepad makes of that name. */
-static const char *const additions_suffixes[] = {".add", ".add.txt"};
-
-static char *additions_path(const Queue *queue, size_t index)
+/* The first is work_file_merge's own. The last is Prime95's, and what Notepad makes of the second.
+ */
+char **queue_additions_paths(const char *work_path)
 {
+    static const char *const suffixes[] = {".add.taken", ".add", ".add.txt"};
     const size_t stem =
-        strlen(queue->path) - (g_str_has_suffix(queue->path, ".txt") ? strlen(".txt") : 0);
-    return g_strdup_printf("%.*s%s", (int)stem, queue->path, additions_suffixes[index]);
+        strlen(work_path) - (g_str_has_suffix(work_path, ".txt") ? strlen(".txt") : 0);
+    char **paths = g_new0(char *, G_N_ELEMENTS(suffixes) + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
+        paths[i] = g_strdup_printf("%.*s%s", (int)stem, work_path, suffixes[i]);
+    return paths;
 }
 
 /* Keeps the first failure of a refresh. */
@@ -83,14 +86,14 @@ static GError **first(GError **failure)
 static bool take_additions(Queue *queue, GError **failure)
 {
     bool is_settled = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(additions_suffixes); i++) {
-        g_autofree char *path = additions_path(queue, i);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    g_auto(GStrv) paths = queue_additions_paths(queue->path);
+    for (char **path = paths; *path; path++) {
+        if (!file_is_named(*path))
             continue;
-        if (shared_file_is_fresh(path) && shared_file_writers(path) != WRITERS_SOME)
+        if (shared_file_is_fresh(*path) && shared_file_writers(*path) != WRITERS_SOME)
             is_settled = false;
         else
-            work_file_merge(queue->path, path, queue->notice, first(failure));
+            work_file_merge(queue->path, *path, paths[0], queue->notice, first(failure));
     }
     return is_settled;
 }
@@ -127,9 +130,8 @@ static bool is_unchanged(const struct stat *a, const struct stat *b)
 static void read_if_changed(Queue *queue, GError **failure)
 {
     struct stat status = {0};
-    if (stat(queue->path, &status) != 0)
-        status.st_ino = 0;
-    if (queue->list && !queue->is_settling && is_unchanged(&status, &queue->stamp))
+    const bool is_there = stat(queue->path, &status) == 0;
+    if (is_there && queue->list && !queue->is_settling && is_unchanged(&status, &queue->stamp))
         return;
     queue->stamp = status;
     g_clear_pointer(&queue->list, work_list_free);
@@ -225,8 +227,7 @@ void queue_clear_locks(const Queue *queue)
 {
     lock_clear_stale(queue->path);
     lock_clear_stale(queue->results_path);
-    for (size_t i = 0; i < G_N_ELEMENTS(additions_suffixes); i++) {
-        g_autofree char *path = additions_path(queue, i);
-        lock_clear_stale(path);
-    }
+    g_auto(GStrv) paths = queue_additions_paths(queue->path);
+    for (char **path = paths; *path; path++)
+        lock_clear_stale(*path);
 }

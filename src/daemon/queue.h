@@ -17,6 +17,9 @@ typedef struct {
 char *queue_work_path(QueueNames names, int owner);
 char *queue_results_path(QueueNames names, int owner);
 
+/* The files whose lines go to the end of a work file. */
+char **queue_additions_paths(const char *work_path);
+
 /* The owners, as int, of the queues in the folder, the shared one first. */
 GArray *queue_list(const char *dir);
 

@@ -74,8 +74,10 @@ Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction n
     Folder *folder = g_new(Folder, 1);
     *folder = (Folder){folder_name(dir, p), p, kind, NULL, notice};
     g_autofree char *lock_path = g_build_filename(folder->path, "lock", NULL);
+    g_autofree char *proof_path = g_build_filename(folder->path, "proof", NULL);
     g_autoptr(GError) failure = NULL;
-    if (file_make_dir(folder->path, 0777, &failure))
+    if (file_make_dir(folder->path, 0777, &failure) &&
+        (kind != TEST_PRP || file_check_links(proof_path, &failure)))
         folder->claim = claim_take(lock_path, &failure);
     if (!failure) {
         file_remove_matching(folder->path, ".*\\.ckpt" FILE_TEMPORARY_SUFFIX);

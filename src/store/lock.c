@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct Lock {
@@ -70,8 +69,7 @@ void lock_release(Lock *lock)
 bool lock_is_taken(const char *path)
 {
     g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
-    struct stat status;
-    return lstat(lock_path, &status) == 0;
+    return file_is_named(lock_path);
 }
 
 void lock_clear_stale(const char *path)

@@ -1,10 +1,12 @@
 #include "store/work_file.h"
 
+#include "base/file.h"
 #include "base/shared_file.h"
 #include "base/text.h"
 #include "store/lock.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Ends the spaces that stand for a line: white space to every reader, which nobody types. */
 #define BLANKED '\v'
@@ -251,15 +253,34 @@ static bool ends_with(const Text *text, const GString *lines)
     return g_str_has_suffix(all->str, wanted->str);
 }
 
+/* Lines that stayed behind would be queued for ever. What can be renamed can also be deleted. */
+static bool take_over(const char *path, const char *taken_path, GError **error)
+{
+    g_autoptr(Lock) lock = lock_try(path, error);
+    if (!lock)
+        return false;
+    if (access(taken_path, F_OK) == 0 ? fail(error, LLCL_ERROR_FILE, "%s is in the way", taken_path)
+                                      : file_move(path, taken_path, error))
+        return true;
+    g_prefix_error(error, "%s is not queued, since llcl may neither empty nor remove it: ", path);
+    return false;
+}
+
 /* The locks are taken in AutoPrimeNet's order. */
-bool work_file_merge(const char *path, const char *additions_path, NoticeFunction notice,
-                     GError **error)
+bool work_file_merge(const char *path, const char *additions_path, const char *taken_path,
+                     NoticeFunction notice, GError **error)
 {
     bool is_empty;
-    if (!look_at_additions(additions_path, &is_empty, error))
+    if (!file_check_plain(additions_path, error) ||
+        !look_at_additions(additions_path, &is_empty, error))
         return false;
     if (is_empty)
         return true;
+    if (access(additions_path, W_OK) != 0 && !g_str_equal(additions_path, taken_path)) {
+        if (!take_over(additions_path, taken_path, error))
+            return false;
+        additions_path = taken_path;
+    }
     g_autoptr(Lock) lock = lock_try(path, error);
     g_autoptr(Text) text = lock ? read_text(path, error) : NULL;
     g_auto(Edit) edit = {0};

@@ -38,6 +38,7 @@ bool work_file_append(const char *path, char *const *lines, NoticeFunction notic
 bool work_file_remove(const char *path, const GArray *jobs, GError **error);
 
 /* Moves the lines of an additions file to the end, and deletes it unless a program may have it open
- * for writing. */
-bool work_file_merge(const char *path, const char *additions_path, NoticeFunction notice,
-                     GError **error);
+ * for writing. One that llcl may not write is first renamed to `taken_path`, which a failure or a
+ * crash then leaves as one more additions file. */
+bool work_file_merge(const char *path, const char *additions_path, const char *taken_path,
+                     NoticeFunction notice, GError **error);

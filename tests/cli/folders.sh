@@ -89,6 +89,47 @@ test_users_share_a_folder() {
     same "$(wc -l <shared/results.txt) $(stat -c '%a %s' shared/worktodo.txt)" "4 444 0"
 }
 
+test_additions_that_llcl_may_not_write() {
+    mkdir -m 777 shared
+    echo 521 >shared/worktodo.add.taken && echo 607 >shared/worktodo.add && chmod 444 shared/*
+    expect 0 llcl status --dir shared
+    has out 'worktodo.add: 1 line waiting'
+    expect 0 as_user llcl run --once --engine gmp --dir shared
+    same "$(jq .exponent shared/results.txt | xargs) $(echo shared/worktodo*)" "521 607 shared/worktodo.txt"
+
+    # Only root can make the file another user's.
+    ((EUID == 0)) || return 0
+    echo 127 >shared/worktodo.add && chmod +t shared
+    expect 4 as_user llcl run --once --engine gmp --dir shared
+    has err 'worktodo.add is not queued, since .* neither empty nor remove'
+    lacks err 'left to run'
+    same "$(wc -l <shared/results.txt) $(cat shared/worktodo*)" "2 127"
+}
+
+test_links_that_lead_nowhere() {
+    "${run[@]}" 2>log &
+    await has log waiting
+    ln -s share/queue worktodo.txt
+    await has log 'waiting: worktodo.txt is a link to share/queue, which is not there'
+    expect 4 llcl status
+    mkdir share && echo 521 >share/queue
+    await has_results 1
+    stop TERM $! 0
+    rm -r share results.txt llcl-521
+    expect 4 "${run[@]}" --once
+    expect 4 llcl add 521
+    rm worktodo.txt
+    for name in llcl.conf llcl-607 llcl-607/proof results.txt proof; do
+        mkdir -p "$(dirname $name)" && ln -s gone $name
+        expect 4 llcl 607 --prp --proof-power 2
+        has err "$name is a link to gone"
+        rm $name
+    done
+    expect 0 llcl 607 --prp
+    has_results 1
+    test -s proof/607-2.proof
+}
+
 test_a_removed_folder_is_made_again() {
     mkdir work && echo 44501 >work/worktodo.txt
     (cd work && exec "${run[@]}" -x 1000) >first 2>log &

@@ -217,7 +217,7 @@ static void test_appending(void)
     /* The second time is as after a crash before the deletion. */
     for (int i = 0; i < 2; i++) {
         g_assert_true(g_file_set_contents(additions, "Test=1279\n# more", -1, NULL));
-        assert_succeeds(work_file_merge, path, additions, NULL);
+        assert_succeeds(work_file_merge, path, additions, support_path("taken"), NULL);
         g_assert_false(g_file_test(additions, G_FILE_TEST_EXISTS));
         assert_holds(path, "\uFEFF# mine\r\nTest=521\r\nTest=607\r\nTest=1279\r\n# more\r\n",
                      "UTF-16LE");
