@@ -1,5 +1,4 @@
 /* llcl verify PROOF */
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
@@ -9,8 +8,6 @@
 #include "math/proof_layout.h"
 
 #include <inttypes.h>
-
-#define MAX_PROOF_BYTES ((size_t)4000 << 20)
 
 static bool verify_once(Settings *settings, const Proof *proof, mpz_ptr last, GError **error)
 {
@@ -54,18 +51,17 @@ int verify_command(Settings *settings, char **operands, GError **error)
     if (g_strv_length(operands) != 1)
         return fail(error, LLCL_ERROR_USAGE,
                     "give one proof, as in `llcl verify proof/10007-4.proof`");
-    g_autoptr(GBytes) bytes = file_read(*operands, MAX_PROOF_BYTES, error);
-    if (!bytes)
-        return STATUS_FILE;
     g_auto(Proof) proof = {0};
     g_autoptr(Checkpoint) final = checkpoint_new(&(Checkpoint){0});
     bool is_prime = false;
-    if (proof_decode(&proof, bytes, error) &&
+    if (proof_read(&proof, *operands, error) &&
         verify(settings, &proof, final->residue, &is_prime, error)) {
         final->p = proof.p;
         show_proved(&proof, final, is_prime);
         return STATUS_DONE;
     }
+    if (error_is(*error, LLCL_ERROR_FILE))
+        return STATUS_FILE;
     if (!error_is(*error, LLCL_ERROR_MISMATCH)) {
         g_prefix_error(error, "cannot verify %s: ", *operands);
         return STATUS_USAGE;

@@ -22,7 +22,9 @@ static ProofStore store_of(const TestOptions *options)
 
 static unsigned least_power(const TestOptions *options)
 {
-    return options->proof_power == TEST_AUTO_POWER ? LEAST_USEFUL_POWER : 1;
+    const bool is_asked =
+        options->proof_power != TEST_AUTO_POWER || proof_store_is_asked(store_of(options));
+    return is_asked ? 1 : LEAST_USEFUL_POWER;
 }
 
 /* Balances building, which grows with the power, against verifying, which shrinks. */
@@ -64,6 +66,8 @@ unsigned prover_plan(const TestOptions *options, const Checkpoint *from, const P
         power = 0;
     }
     proof_store_lower(store_of(options), power);
+    if (power && options->proof_power != TEST_AUTO_POWER)
+        proof_store_mark_asked(store_of(options));
     g_autofree char *size = g_format_size(proof_store_need(options->p, power));
     if (power)
         test_notice(options, "a proof of power %u needs %s of disk until the test ends", power,
@@ -169,8 +173,11 @@ static bool try_to_finish(ProofRecord *record, const TestOptions *options, const
         !proof_build(&proof, calculator, n_registers, store_of(options), final,
                      options->observer.notice, error))
         return false;
-    if (proof.power == 0 || proof.power < MIN(planned, least_power(options)))
+    if (proof.power == 0)
         return fail(error, LLCL_ERROR_DAMAGED, "too few of its residues are sound");
+    if (proof.power < MIN(planned, least_power(options)))
+        return fail(error, LLCL_ERROR_DAMAGED, "a power below %d costs too much to verify",
+                    LEAST_USEFUL_POWER);
     return verify_and_store(record, options, &proof, calculator, error);
 }
 

@@ -1,14 +1,18 @@
 #include "store/proof_file.h"
 
 #include "base/amount.h"
+#include "base/file.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAGIC "PRP PROOF\n"
 #define HEADER_PATTERN                                                                             \
     "^" MAGIC "VERSION=2\nHASHSIZE=64\nPOWER=([1-9]|1[0-6])(?:x([2-9]))?\n(?:BASE=3\n)?"           \
     "NUMBER=M([1-9][0-9]*)((?:/[0-9]+)*)\n"
 #define MAX_HEADER_BYTES 8192
+#define MAX_PROOF_BYTES ((size_t)4000 << 20)
 
 void proof_clear(Proof *proof)
 {
@@ -35,31 +39,60 @@ static bool decode_number(Proof *proof, const GMatchInfo *match, GError **error)
            fail(error, LLCL_ERROR_MISMATCH, "its factors do not divide M%u", proof->p);
 }
 
-bool proof_decode(Proof *proof, GBytes *bytes, GError **error)
+/* Takes no byte past the header's last line, since a pipe cannot give any back. */
+static bool read_header(GString *header, int file)
 {
-    size_t size;
-    const char *data = g_bytes_get_data(bytes, &size);
-    g_autofree char *start = g_strndup(size ? data : "", MIN(size, MAX_HEADER_BYTES));
+    for (char byte = 0;
+         header->len < MAX_HEADER_BYTES && !(byte == '\n' && strstr(header->str, "\nNUMBER="));) {
+        const ssize_t count = read(file, &byte, 1);
+        if (count <= 0)
+            return count == 0;
+        g_string_append_c(header, byte);
+    }
+    return true;
+}
+
+static bool decode_header(Proof *proof, const char *header, GError **error)
+{
     g_autoptr(GRegex) regex = g_regex_new(HEADER_PATTERN, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, start, 0, &match))
+    if (!g_regex_match(regex, header, 0, &match))
         return fail(error, LLCL_ERROR_USAGE, "%s",
-                    g_str_has_prefix(start, MAGIC)
+                    g_str_has_prefix(header, MAGIC)
                         ? "its header is not that of a version 2 proof for a Mersenne number, with "
                           "base 3 and 64-bit hashes"
                         : "it is not a PRP proof");
-    g_autofree char *header = g_match_info_fetch(match, 0);
     g_autofree char *power = g_match_info_fetch(match, 1), *parts = g_match_info_fetch(match, 2);
     proof->power = (unsigned)g_ascii_strtoull(power, NULL, 10);
     proof->parts = *parts ? (unsigned)g_ascii_digit_value(*parts) : 1;
-    if (!decode_number(proof, match, error))
+    return decode_number(proof, match, error);
+}
+
+static bool read_from(Proof *proof, int file, const char *path, GError **error)
+{
+    g_autoptr(GString) header = g_string_new(NULL);
+    if (!read_header(header, file))
+        return file_fail(error, "read", path);
+    if (!decode_header(proof, header->str, error))
         return false;
-    const size_t body = mersenne_bytes(proof->p) * (proof->power + 1) * proof->parts;
-    if (size != strlen(header) + body || proof->parts > proof->p)
-        return fail(error, LLCL_ERROR_MISMATCH, "it has %zu bytes, and its header calls for %zu",
-                    size, strlen(header) + body);
-    proof->residues = g_bytes_new_from_bytes(bytes, strlen(header), body);
-    return true;
+    proof->residues = file_read_from(file, path, MAX_PROOF_BYTES, error);
+    if (!proof->residues)
+        return false;
+    const size_t size = g_bytes_get_size(proof->residues);
+    const size_t due = mersenne_bytes(proof->p) * (proof->power + 1) * proof->parts;
+    return (size == due && proof->parts <= proof->p) ||
+           fail(error, LLCL_ERROR_MISMATCH, "it has %zu bytes, and its header calls for %zu",
+                header->len + size, header->len + due);
+}
+
+bool proof_read(Proof *proof, const char *path, GError **error)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return file_fail(error, "read", path);
+    const bool is_read = read_from(proof, file, path, error);
+    close(file);
+    return is_read;
 }
 
 /* Zero would prove anything. */

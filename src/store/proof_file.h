@@ -17,9 +17,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proof, proof_clear)
 /* The lines that come before the residues of a proof in one part. */
 char *proof_format_header(const Proof *proof);
 
-/* Fails with LLCL_ERROR_USAGE for what is no proof that llcl knows, and with LLCL_ERROR_MISMATCH
- * for one that is damaged. */
-bool proof_decode(Proof *proof, GBytes *bytes, GError **error);
+/* Fails with LLCL_ERROR_USAGE for what is no proof that llcl knows, which its header shows, and
+ * with LLCL_ERROR_MISMATCH for one that is damaged. */
+bool proof_read(Proof *proof, const char *path, GError **error);
 
 /* Residue `index` of the file. Fails with LLCL_ERROR_MISMATCH on one that no true proof has. */
 bool proof_residue(const Proof *proof, unsigned index, mpz_ptr residue, GError **error);

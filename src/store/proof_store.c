@@ -50,6 +50,19 @@ unsigned proof_store_power(ProofStore store)
                : 0;
 }
 
+bool proof_store_is_asked(ProofStore store)
+{
+    g_autofree char *mark = path_of(store, "asked");
+    return file_is_named(mark);
+}
+
+void proof_store_mark_asked(ProofStore store)
+{
+    g_autofree char *mark = path_of(store, "asked");
+    if (!file_is_named(mark))
+        file_touch(mark, NULL);
+}
+
 bool proof_store_is_empty(ProofStore store)
 {
     g_autofree char *path = store_path(store);

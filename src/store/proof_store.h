@@ -21,6 +21,10 @@ uint64_t proof_store_need(uint32_t p, unsigned power);
 /* The power that the store has room set aside for; 0 for none. */
 unsigned proof_store_power(ProofStore store);
 
+/* That the user chose a power holds for the whole test, whatever a later command says. */
+bool proof_store_is_asked(ProofStore store);
+void proof_store_mark_asked(ProofStore store);
+
 /* Whether it is there, but holds no residue. */
 bool proof_store_is_empty(ProofStore store);
 

@@ -70,6 +70,9 @@ test_a_changed_proof_is_rejected() {
     expect 1 llcl verify proof
     expect 2 llcl verify "$data/residues.tsv"
     expect 4 llcl verify missing
+    expect 2 llcl verify /dev/zero
+    has err 'not a PRP proof'
+    expect 0 llcl verify <(cat "$data/523-3.proof")
 }
 
 test_a_damaged_residue_never_costs_the_result() {
@@ -81,6 +84,14 @@ test_a_damaged_residue_never_costs_the_result() {
     done
     expect 0 llcl verify proof/10007-3.proof
     expect 0 llcl verify proof/10007-1.proof
+}
+
+test_a_proof_that_was_asked_for_takes_any_power() {
+    expect 0 llcl 10007 --prp --proof-power 6 --iters 9000
+    truncate -s 100 llcl-10007/proof/0000000626.residue
+    expect 0 llcl 10007 --prp
+    same "$(results proof.power)" 3
+    expect 0 llcl verify proof/10007-3.proof
 }
 
 test_a_resumed_test_keeps_its_proof() {

@@ -113,11 +113,10 @@ static bool read_foreign(GByteArray *file)
 
 static bool read_proof(GByteArray *file)
 {
-    g_autoptr(GBytes) bytes = bytes_of(file);
     g_auto(Proof) proof = {0};
     g_auto(Number) residue;
     mpz_init(residue);
-    return proof_decode(&proof, bytes, NULL) &&
+    return proof_read(&proof, path_of(file), NULL) &&
            proof_residue(&proof, (proof.power + 1) * proof.parts - 1, residue, NULL);
 }
 

@@ -24,9 +24,11 @@ static void test_points_rise_and_are_found(void)
 
 static bool is_accepted(const void *data, size_t size)
 {
-    g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+    const char *path = support_path("proof");
+    assert_succeeds(g_file_set_contents_full, path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                    0666);
     g_auto(Proof) proof = {0};
-    if (!proof_decode(&proof, bytes, NULL))
+    if (!proof_read(&proof, path, NULL))
         return false;
     g_autoptr(Engine) engine =
         engine_new(&(Plan){.engine = ENGINE_GMP, .p = proof.p}, PROOF_LEAST_REGISTERS, NULL, NULL);
