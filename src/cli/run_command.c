@@ -1,4 +1,5 @@
 /* llcl run: the daemon, and the process that it starts for each job. */
+#include "base/file.h"
 #include "cli/against.h"
 #include "cli/commands.h"
 #include "cli/config_file.h"
@@ -12,6 +13,12 @@
 #include "driver/planning.h"
 #include "engine/lengths.h"
 #include "peers/progress_file.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+/* A job's process starts in the work folder, so it is told the whole path of --against. */
+#define AGAINST_VARIABLE "LLCL_AGAINST"
 
 /* A job's process has one job, which its callbacks find here. */
 static struct {
@@ -56,6 +63,8 @@ static void take_length(Settings *settings, const Job *job)
 static int run_job(Settings *settings, const ChildOrders *orders)
 {
     TestOptions *options = &settings->test;
+    options->dir = ".";
+    settings->against = g_getenv(AGAINST_VARIABLE);
     const QueueNames names = settings_queue_names(settings);
     g_autofree char *work_path = queue_work_path(names, orders->queue);
     g_autofree char *results_path = queue_results_path(names, orders->queue);
@@ -101,6 +110,32 @@ static char *device_text(const GpuDevice *device)
                : g_strdup_printf("%u", device->index);
 }
 
+static char **job_environment(const Settings *settings)
+{
+    char **environment = config_file_pass_on(settings);
+    if (!settings->against)
+        return g_environ_unsetenv(environment, AGAINST_VARIABLE);
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *path = g_build_filename(g_path_is_absolute(settings->against) ? "" : here,
+                                             settings->against, NULL);
+    return g_environ_setenv(environment, AGAINST_VARIABLE, path, true);
+}
+
+/* From inside, the daemon and its jobs follow the folder wherever it is moved. A new one has no
+ * work, so it is made only for a daemon that waits for some. */
+static bool enter_folder(Settings *settings, GError **error)
+{
+    const char *dir = settings->test.dir;
+    if (!settings->once && !g_file_test(dir, G_FILE_TEST_IS_DIR)) {
+        if (!file_make_dir(dir, 0777, error))
+            return false;
+        output_noticef("made the work folder %s", dir);
+    }
+    settings->test.dir = ".";
+    return file_check_links(dir, error) &&
+           (chdir(dir) == 0 || file_fail(error, "enter the work folder", dir));
+}
+
 int run_command(Settings *settings, char **operands, GError **error)
 {
     output_make_optional();
@@ -125,10 +160,13 @@ int run_command(Settings *settings, char **operands, GError **error)
         texts[i] = device_text(device);
         names[i] = g_strdup(device ? device->name : "CPU");
     }
-    g_auto(GStrv) command = restart_command(), environment = config_file_pass_on(settings);
+    g_auto(GStrv) command = restart_command(), environment = job_environment(settings);
+    if (!enter_folder(settings, error))
+        return STATUS_FILE;
     daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, command, environment,
                                 settings->once, settings->test.watchdog_us, output_notice,
                                 tell_of_worker, signals_want_stop},
                error);
-    return STATUS_DONE;
+    /* Nobody asked for this stop, so it must not pass for success. */
+    return signals_received() == SIGPIPE ? STATUS_SIGNAL + SIGPIPE : STATUS_DONE;
 }

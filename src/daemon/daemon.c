@@ -7,6 +7,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 
 #define TICK_MS 250
@@ -32,6 +33,7 @@
 typedef struct {
     const DaemonOptions *options;
     Claim *claim;
+    char *place;       /* Where the work folder was last seen. */
     GPtrArray *queues; /* The shared one, then each worker's. */
     Slot *slots;
     unsigned n_slots;
@@ -206,18 +208,25 @@ static bool has_device(const Daemon *daemon)
 }
 
 /* Without its claim, a second daemon could start in the folder. */
-static bool keep_folder(const Daemon *daemon, GError **error)
+static bool keep_folder(Daemon *daemon, GError **error)
 {
-    if (!claim_is_lost(daemon->claim))
-        return true;
-    const char *dir = daemon->options->names.dir;
-    if (claim_renew(daemon->claim, error)) {
-        notify(daemon->options->notice,
-               "the work folder %s, or its lock, was removed, and is made again", dir);
-        return true;
+    const bool is_lost = claim_is_lost(daemon->claim);
+    if (is_lost && !claim_renew(daemon->claim, error)) {
+        g_prefix_error(error, "the work folder was removed: ");
+        return false;
     }
-    g_prefix_error(error, "the work folder %s was removed: ", dir);
-    return false;
+    g_autofree char *place = realpath(daemon->options->names.dir, NULL);
+    if (!place)
+        return true;
+    if (is_lost)
+        notify(daemon->options->notice,
+               "the work folder %s, or its lock, was removed, and is made again", place);
+    else if (daemon->place && !g_str_equal(place, daemon->place))
+        notify(daemon->options->notice,
+               "the work folder has moved to %s, and the work goes on there", place);
+    g_free(daemon->place);
+    daemon->place = g_steal_pointer(&place);
+    return true;
 }
 
 static bool serve(Daemon *daemon, GError **error)
@@ -331,6 +340,7 @@ bool daemon_run(const DaemonOptions *options, GError **error)
     for (unsigned i = 0; i < daemon.n_slots; i++)
         g_hash_table_unref(daemon.slots[i].set_aside);
     g_free(daemon.slots);
+    g_free(daemon.place);
     g_ptr_array_unref(daemon.queues);
     g_clear_error(&daemon.failure);
     return served;

@@ -1,7 +1,5 @@
 #include "daemon/service.h"
 
-#include "base/file.h"
-
 #include <unistd.h>
 
 #if HAVE_SYSTEMD
@@ -16,8 +14,6 @@ static char *claim_path(const char *dir)
 
 Claim *service_claim(const char *dir, char *const *devices, GError **error)
 {
-    if (!file_make_dir(dir, 0777, error))
-        return NULL;
     g_autofree char *path = claim_path(dir), *names = g_strjoinv("\n", (char **)devices);
     g_autofree char *post = g_strdup_printf("%d\n%s", getpid(), names);
     g_autoptr(GError) failure = NULL;

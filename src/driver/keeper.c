@@ -92,7 +92,7 @@ bool keeper_renew_folder(Keeper *keeper, GError **error)
         return true;
     if (!folder_renew(keeper->folder, error))
         return false;
-    test_notice(keeper->options, "%s, or its lock, was removed, and is made again",
+    test_notice(keeper->options, "%s, or its lock, was moved or removed, and is made again",
                 folder_path(keeper->folder));
     checkpoint_assign(&keeper->saved, NULL);
     keeper->proof_power = prover_recheck(keeper->options, keeper->proof_power);

@@ -142,6 +142,24 @@ test_a_removed_folder_is_made_again() {
     stop TERM $! 0
 }
 
+test_a_moved_folder_is_followed() {
+    expect 4 "${run[@]}" --once --dir work
+    has err 'work folder work: No such'
+    test ! -e work
+    echo 'M( 521 )P, n = 1K' >theirs
+    "${run[@]}" --dir work -x 1000 --against theirs >first 2>log &
+    await has log waiting
+    expect 0 llcl add --dir work 44501 521
+    await has first Iteration
+    mv work moved
+    await has log 'against .*theirs: 1 agreed'
+    await test ! -s moved/worktodo.txt
+    stop TERM $! 0
+    has log 'has moved to .*/moved'
+    test ! -e work
+    same "$(jq .exponent moved/results.txt | xargs)" "44501 521"
+}
+
 test_a_result_needs_no_checkpoint() {
     expect 0 llcl 521 --iters 100
     mkdir -p llcl-521/ll-queued

@@ -120,7 +120,8 @@ test_autoprimenets_files() {
 
 test_a_closed_pipe_stops_the_daemon() {
     echo 1398269 >worktodo.txt
-    timeout 60 "${run[@]}" -x 5 2>err | head -n 1
+    timeout 60 "${run[@]}" --once -x 5 2>err | head -n 1 || local status=$?
+    same "${status:-0}" 141
     has err 'stopped M1398269'
 }
 
