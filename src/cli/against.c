@@ -112,7 +112,8 @@ bool against_end(Checkpoint *state)
     compare_anew();
     tell_change(told);
     const Comparison *comparison = &against.comparison;
-    output_noticef("against %s: %u agreed and %u differed", against.path, comparison->agreed,
-                   comparison->differed);
+    g_autofree char *rest = comparison_describe_rest(comparison);
+    output_noticef("against %s: %u agreed and %u differed%s", against.path, comparison->agreed,
+                   comparison->differed, rest);
     return !comparison->mismatch;
 }

@@ -19,34 +19,55 @@ static void collect(const Progress *progress)
     own_run_put(computed, progress->residue);
 }
 
-/* The work is kept like any test's, unless the folder is past what is wanted, is not llcl's own or
- * is a cofactor's. */
+/* The work is kept like any test's, unless the folder is past what is wanted or is not llcl's own.
+ */
 static bool can_use_folder(const TestOptions *options, uint32_t first_wanted)
 {
     g_autoptr(Checkpoint) last = folder_peek(options->dir, options->p, options->task.kind, false);
     g_autofree char *post = folder_read_post(options->dir, options->p);
-    return !post && !options->task.residue_type && is_prime(options->p) &&
-           (!last || (!last->imported && last->task.residue_type != 5 &&
-                      checkpoint_reach(last) < first_wanted));
+    return !post && is_prime(options->p) &&
+           (!last || (!last->imported && checkpoint_reach(last) < first_wanted));
+}
+
+/* By the furthest import; 0 for none. */
+static uint32_t imported_iterations(const OwnRun *own)
+{
+    uint32_t imported = 0;
+    for (unsigned i = 0; i < own->residues->len; i++)
+        imported = MAX(imported, g_array_index(own->residues, Residue, i).imported);
+    return imported;
+}
+
+/* The Residues that llcl lacks, by rising iteration. */
+static GArray *list_wanted(SightingRange theirs, const OwnRun *own)
+{
+    GArray *wanted = g_array_new(false, false, sizeof(Residue));
+    bool wants_verdict = false;
+    Residue found;
+    comparison_settle(theirs, own);
+    for (const Sighting *other = theirs.first; other < theirs.end; other++) {
+        if (!sighting_is_possible(other))
+            continue;
+        if (!own_run_find(own, other, &found))
+            g_array_append_vals(wanted, &other->residue, 1);
+        wants_verdict |= other->has_verdict && other->residue.kind == TEST_PRP &&
+                         !own_run_find_verdict(own, other, &found);
+    }
+    if (wants_verdict)
+        g_array_append_vals(wanted, &(Residue){.iteration = PRP_VERDICT(theirs.first->residue.p)},
+                            1);
+    return wanted;
 }
 
 /* Returns a status, which is not STATUS_DONE if a signal came. */
 static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError **error)
 {
     const Residue *any = &theirs.first->residue;
-    GArray *known = own->residues;
-    if (known->len && g_array_index(known, Residue, known->len - 1).imported) {
+    if (imported_iterations(own)) {
         own_run_clear(own);
         *own = own_run_new();
     }
-    g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(Residue));
-    bool wants_type_2 = false;
-    for (const Sighting *other = theirs.first; other < theirs.end; other++) {
-        if (!sighting_is_possible(other) || own_run_find(own, other, &(Residue){0}))
-            continue;
-        g_array_append_vals(wanted, &other->residue, 1);
-        wants_type_2 |= other->residue.iteration == PRP_TYPE_2(any->p);
-    }
+    g_autoptr(GArray) wanted = list_wanted(theirs, own);
     if (wanted->len == 0)
         return STATUS_DONE;
 
@@ -55,7 +76,11 @@ static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError
         return STATUS_DEVICE;
     TestOptions options = settings->test;
     options.p = any->p;
-    options.task = (Task){.kind = any->kind, .residue_type = wants_type_2 ? 2 : 0};
+    /* The end of a test of type 2 gives type 1 as well. */
+    options.task = (Task){.kind = any->kind, .residue_type = any->kind == TEST_PRP ? 2 : 0};
+    g_autofree char *spare_dir = own_run_spare_dir(options.dir, any->p);
+    options.dir = any->kind == TEST_PRP ? spare_dir : options.dir;
+    options.proof_power = 0;
     options.last_iteration = MIN(last, any->p);
     options.references = wanted;
     options.needs_all_references = true;
@@ -91,7 +116,7 @@ static json_t *iteration_or_null(uint32_t iteration, uint32_t p)
     return iteration ? json_integer(MIN(iteration, p)) : json_null();
 }
 
-static void show_comparison(const Residue *test, const Comparison *comparison)
+static void show_comparison(const Residue *test, const char *factors, const Comparison *comparison)
 {
     const uint32_t p = test->p;
     const Sighting *mismatch = comparison->mismatch;
@@ -108,25 +133,31 @@ static void show_comparison(const Residue *test, const Comparison *comparison)
                                comparison->agreed == 1 ? "" : "s", MIN(comparison->last_agreed, p),
                                is_final ? ", the result" : "", shifts);
     } else {
-        text = g_strdup_printf("nothing to compare: %s; --compute works them out",
-                               comparison->imported ? "llcl imported those iterations"
-                                                    : "llcl has no residues at those iterations");
+        text = g_strconcat("nothing to compare",
+                           !comparison->missing   ? ""
+                           : comparison->imported ? ": llcl imported those iterations"
+                                                  : ": llcl has no residues at those iterations",
+                           NULL);
     }
+    g_autofree char *number = task_name_number(p, factors),
+                    *rest = comparison_describe_rest(comparison);
     const char *verdict = mismatch               ? "mismatch"
                           : !comparison->agreed  ? "nothing"
                           : comparison->imported ? "consistent"
                                                  : "match";
     const bool knows_shifts = comparison->own_shift >= 0 && comparison->their_shift >= 0;
     output_line(
-        json_pack("{ss sI ss ss si si sb so so so}", "type", "crosscheck", "exponent",
-                  (json_int_t)p, "worktype", test_names[test->kind], "verdict", verdict, "agreed",
-                  comparison->agreed, "differed", comparison->differed, "imported",
+        json_pack("{ss ss sI ss ss si si si si sb so so so}", "type", "crosscheck", "number",
+                  number, "exponent", (json_int_t)p, "worktype", test_names[test->kind], "verdict",
+                  verdict, "agreed", comparison->agreed, "differed", comparison->differed,
+                  "not-compared", comparison->missing, "undone", comparison->undone, "imported",
                   comparison->imported != 0, "shifts-differ",
                   knows_shifts ? json_boolean(comparison->own_shift != comparison->their_shift)
                                : json_null(),
                   "last-agreed", iteration_or_null(comparison->last_agreed, p), "first-differed",
                   iteration_or_null(mismatch ? mismatch->residue.iteration : 0, p)),
-        "M%u%s: %s", p, show_kind(test->kind), text);
+        "%s%s: %s%s%s", number, show_kind(test->kind), text, rest,
+        comparison->missing ? ", which --compute works out" : "");
 }
 
 /* The results files of the folder, and their real paths in `paths`. */
@@ -201,12 +232,38 @@ static void show_unsettled(const GPtrArray *guesses, bool has_computed)
     }
 }
 
-static bool has_certain(SightingRange range)
+/* An interim residue that names no factors is the same for M and for each of its cofactors. */
+static bool names_number(const Sighting *sighting)
 {
-    for (const Sighting *sighting = range.first; sighting < range.end; sighting++)
-        if (sighting_is_certain(sighting))
-            return true;
-    return false;
+    return sighting->is_result || sighting->factors;
+}
+
+/* The factors, or NULL for M itself, of each number that the sightings are known to be about. */
+static GPtrArray *list_numbers(SightingRange theirs)
+{
+    GPtrArray *numbers = g_ptr_array_new();
+    bool has_certain = false;
+    for (const Sighting *other = theirs.first; other < theirs.end; other++) {
+        if (!sighting_is_certain(other))
+            continue;
+        has_certain = true;
+        if (names_number(other) && !g_ptr_array_find(numbers, other->factors, NULL))
+            g_ptr_array_add(numbers, (char *)other->factors);
+    }
+    if (has_certain && numbers->len == 0)
+        g_ptr_array_add(numbers, NULL);
+    return numbers;
+}
+
+static Comparison compare_number(SightingRange theirs, const char *factors, const OwnRun *own)
+{
+    Comparison comparison = comparison_new();
+    for (const Sighting *other = theirs.first; other < theirs.end; other++)
+        if (!names_number(other) || other->factors == factors)
+            comparison_add(&comparison, (SightingRange){other, other + 1}, own);
+    if (!comparison.agreed && !comparison.mismatch)
+        comparison.imported = imported_iterations(own);
+    return comparison;
 }
 
 int crosscheck_command(Settings *settings, char **operands, GError **error)
@@ -230,15 +287,14 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
         const int status = settings->compute ? compute(settings, range, &own, error) : STATUS_DONE;
         if (status != STATUS_DONE || *error)
             return status;
-        Comparison comparison = comparison_new();
-        comparison_add(&comparison, range, &own);
-        if (own.residues->len && !comparison.agreed && !comparison.mismatch)
-            comparison.imported =
-                g_array_index(own.residues, Residue, own.residues->len - 1).imported;
-        if (has_certain(range))
-            show_comparison(test, &comparison);
-        has_compared |= comparison.agreed > 0;
-        has_mismatch |= comparison.mismatch != NULL;
+        comparison_settle(range, &own);
+        g_autoptr(GPtrArray) numbers = list_numbers(range);
+        for (unsigned i = 0; i < numbers->len; i++) {
+            const Comparison comparison = compare_number(range, numbers->pdata[i], &own);
+            show_comparison(test, numbers->pdata[i], &comparison);
+            has_compared |= comparison.agreed > 0;
+            has_mismatch |= comparison.mismatch != NULL;
+        }
     }
     show_unsettled(theirs.guesses, settings->compute);
     if (!has_compared && !has_mismatch)

@@ -210,12 +210,15 @@ json_t *output_progress_object(const char *type, const Progress *progress)
 {
     const Plan *plan = progress->plan;
     g_autofree char *res64 = g_strdup_printf("%016" PRIx64, progress->residue.res64);
+    g_autofree char *number = task_name_number(progress->p, progress->factors);
     return json_pack(
-        "{ss ss sI sI ss sf sf sI ss? ss? ss?}", "type", type, "worktype", test_names[progress->kind],
-        "exponent", (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64",
-        res64, "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
+        "{ss ss ss* ss sI sI ss sf sf sI ss? ss? ss?}", "type", type, "number", number,
+        "known-factors", progress->factors, "worktype", test_names[progress->kind], "exponent",
+        (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64", res64,
+        "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
         "fft-length", (json_int_t)(plan ? plan->length : 0), "engine",
-        plan ? engine_names[plan->engine] : NULL, "arithmetic", plan ? plan_arithmetic(plan) : NULL, "device", plan ? plan_device_name(plan) : NULL);
+        plan ? engine_names[plan->engine] : NULL, "arithmetic", plan ? plan_arithmetic(plan) : NULL,
+        "device", plan ? plan_device_name(plan) : NULL);
 }
 
 bool output_is_intact(void)

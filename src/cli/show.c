@@ -60,10 +60,10 @@ void show_report(const Progress *progress)
         g_string_append_printf(details, ", %.2f us/iter, %s left", progress->us_per_iteration,
                                left);
     }
+    g_autofree char *number = task_name_number(progress->p, progress->factors);
     output_line(output_progress_object("progress", progress),
-                "M%u%s Iteration %u / %u, 0x%016" PRIx64 "%s", progress->p,
-                show_kind(progress->kind), progress->iteration, total, progress->residue.res64,
-                details->str);
+                "%s%s Iteration %u / %u, 0x%016" PRIx64 "%s", number, show_kind(progress->kind),
+                progress->iteration, total, progress->residue.res64, details->str);
 }
 
 static void announce(const char *news)

@@ -310,6 +310,7 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
                                              .iteration = state->iteration,
                                              .total = total,
                                              .kind = state->task.kind,
+                                             .factors = state->task.factors,
                                              .residue = residue_of(state)});
 }
 

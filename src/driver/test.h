@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     uint32_t p, iteration, total;
     TestKind kind;
-    const Plan *plan; /* NULL for a residue that comes from a checkpoint. */
+    const char *factors; /* As in a Task. */
+    const Plan *plan;    /* NULL for a residue that comes from a checkpoint. */
     double us_per_iteration;
     /* The rest is only set for a report. Speed and round-off are those since the last one. */
     Residue residue;

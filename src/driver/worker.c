@@ -139,6 +139,7 @@ static Progress progress_now(const Worker *worker)
         .iteration = iteration,
         .total = worker->schedule.total,
         .kind = worker->options->task.kind,
+        .factors = worker->good->task.factors,
         .plan = &worker->recovery.plan,
         .us_per_iteration = (double)(g_get_monotonic_time() - worker->unreported_us) /
                             MAX(iteration - worker->unreported.iteration, 1U),

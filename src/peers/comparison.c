@@ -22,9 +22,30 @@ static bool is_imported(const Residue *own)
     return own->imported && own->iteration <= own->imported;
 }
 
-static void add_one(Comparison *comparison, const Sighting *theirs, const Residue *own)
+typedef enum { MISSING, AGREES, OTHER_RESIDUE, OTHER_VERDICT } Outcome;
+
+/* A verdict does not follow from a res64, so a result must agree in both. */
+static Outcome compare(const Sighting *theirs, const Residue *own, const OwnRun *run)
 {
-    const Residue *other = &theirs->residue;
+    if (!own || is_imported(own))
+        return MISSING;
+    if (theirs->residue.iteration == PRP_VERDICT(own->p))
+        return agrees(theirs, own) ? AGREES : OTHER_VERDICT;
+    if (!agrees(theirs, own))
+        return OTHER_RESIDUE;
+    Residue verdict;
+    if (!theirs->has_verdict)
+        return AGREES;
+    if (!own_run_find_verdict(run, theirs, &verdict))
+        return MISSING;
+    return verdict.res64 == theirs->is_prime ? AGREES : OTHER_VERDICT;
+}
+
+static void add_one(Comparison *comparison, const Sighting *theirs, const OwnRun *run)
+{
+    Residue found;
+    const Residue *other = &theirs->residue,
+                  *own = own_run_find(run, theirs, &found) ? &found : NULL;
     if (own) {
         comparison->imported = MAX(comparison->imported, MAX(own->imported, other->imported));
         comparison->own_shift = own->first_shift;
@@ -32,29 +53,38 @@ static void add_one(Comparison *comparison, const Sighting *theirs, const Residu
     if (other->first_shift >= 0 &&
         (comparison->their_shift < 0 || comparison->their_shift == comparison->own_shift))
         comparison->their_shift = other->first_shift;
-    if (!own || is_imported(own))
-        return;
-    if (agrees(theirs, own)) {
+    const Outcome outcome = compare(theirs, own, run);
+    if (outcome == MISSING) {
+        comparison->missing++;
+    } else if (outcome == AGREES) {
         comparison->agreed++;
         if (!comparison->mismatch)
             comparison->last_agreed = other->iteration;
         comparison->agrees_again = comparison->mismatch;
+    } else if (theirs->is_undone) {
+        comparison->undone++;
     } else if (comparison->differed++ == 0) {
         comparison->mismatch = theirs;
-        comparison->own_res64 = own->res64;
+        comparison->own_res64 = found.res64;
+        comparison->is_about_verdict = outcome == OTHER_VERDICT;
     }
 }
 
-void comparison_add(Comparison *comparison, SightingRange theirs, const OwnRun *own)
+void comparison_settle(SightingRange theirs, const OwnRun *own)
 {
     Residue residue;
     for (const Sighting *other = theirs.first; other < theirs.end; other++)
         if (other->guess && other->guess->reading < 0 && own_run_find(own, other, &residue) &&
             agrees(other, &residue))
             other->guess->reading = other->reading;
+}
+
+void comparison_add(Comparison *comparison, SightingRange theirs, const OwnRun *own)
+{
+    comparison_settle(theirs, own);
     for (const Sighting *other = theirs.first; other < theirs.end; other++)
         if (sighting_is_certain(other))
-            add_one(comparison, other, own_run_find(own, other, &residue) ? &residue : NULL);
+            add_one(comparison, other, own);
 }
 
 char *comparison_describe_mismatch(const Comparison *comparison)
@@ -68,8 +98,11 @@ char *comparison_describe_mismatch(const Comparison *comparison)
     if (theirs->line)
         g_string_append_printf(text, ":%u", theirs->line);
     g_autofree char *number = task_name_number(residue->p, theirs->factors);
-    if (residue->iteration == PRP_VERDICT(residue->p))
-        g_string_append_printf(text, " calls %s a probable prime and llcl does not; ", number);
+    const char *claim = !theirs->is_prime          ? "composite"
+                        : residue->kind == TEST_LL ? "prime"
+                                                   : "a probable prime";
+    if (comparison->is_about_verdict)
+        g_string_append_printf(text, " calls %s %s and llcl does not; ", number, claim);
     else
         g_string_append_printf(text, " has 0x%016" PRIx64 "%s and llcl 0x%016" PRIx64 "; ",
                                residue->res64, theirs->is_third ? " for a third of it" : "",
@@ -81,5 +114,16 @@ char *comparison_describe_mismatch(const Comparison *comparison)
         g_string_append(text, "nothing earlier could be compared");
     if (comparison->agrees_again)
         g_string_append(text, "; other residues from there on agree");
+    return g_string_free(text, false);
+}
+
+char *comparison_describe_rest(const Comparison *comparison)
+{
+    GString *text = g_string_new(NULL);
+    if (comparison->undone)
+        g_string_append_printf(text, "; %u differed in work that the other run went back on",
+                               comparison->undone);
+    if (comparison->missing)
+        g_string_append_printf(text, "; %u not compared", comparison->missing);
     return g_string_free(text, false);
 }

@@ -20,7 +20,7 @@ static bool has_text(const json_t *object, const char *key, const char *text)
     return value && g_ascii_strcasecmp(value, text) == 0;
 }
 
-bool json_line_read(Sighting *sighting, const char *line, bool *is_unsure)
+bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type, bool *is_unsure)
 {
     json_auto_t *object = json_loads(line, JSON_DISABLE_EOF_CHECK, NULL);
     const bool is_output = json_object_get(object, "type"),
@@ -37,7 +37,12 @@ bool json_line_read(Sighting *sighting, const char *line, bool *is_unsure)
     const int64_t shift = MAX(count_of(object, "shift-count"), count_of(object, "offset"));
     g_autofree char *factors = result_known_factors(object);
     sighting->is_result = iteration < 0;
-    sighting->is_prime = has_text(object, "status", "P");
+    /* For PRP, `prime` is about M, or in release 0.1.0 about a cofactor that it does not name. */
+    const json_t *flag = json_object_get(object, is_ll ? "prime" : "probable-prime");
+    sighting->is_prime = has_text(object, "status", "P") || json_is_true(flag);
+    sighting->has_verdict =
+        sighting->is_result &&
+        (sighting->is_prime || has_text(object, "status", "C") || json_is_false(flag));
     sighting->factors = g_intern_string(factors);
     sighting->is_llcl = is_output || has_text(json_object_get(object, "program"), "name", "llcl");
     sighting->residue.imported =
@@ -48,5 +53,5 @@ bool json_line_read(Sighting *sighting, const char *line, bool *is_unsure)
                                                 (uint64_t)iteration, value, res64, shift,
                                                 type >= 0 ? type
                                                 : factors ? 5
-                                                          : 1});
+                                                          : assumed_type});
 }

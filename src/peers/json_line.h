@@ -4,5 +4,6 @@
 #include "peers/sightings.h"
 
 /* Returns false unless it has a residue or a verdict of LL or of PRP with base 3. Sets *is_unsure
- * for a PRP residue of no stated type, which is taken for type 1. */
-bool json_line_read(Sighting *sighting, const char *line, bool *is_unsure);
+ * for a PRP residue of no stated type, which is taken for `assumed_type`, or with factors for
+ * type 5. */
+bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type, bool *is_unsure);

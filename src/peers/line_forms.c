@@ -23,10 +23,12 @@
 
 const LineForm line_forms[] = {
     {BY_LLCL, SAYS_LL, 0, "M" P " Iteration " K " / \\d+, 0x" RES64},
-    {BY_LLCL, SAYS_PRP, 0, "M" P " PRP Iteration " K " / \\d+, 0x" RES64},
+    {BY_LLCL, SAYS_PRP, 0, "M" P FACTORS " PRP Iteration " K " / \\d+, 0x" RES64},
     {BY_LLCL, SAYS_PRP, FORM_RESULT,
      BRACKETED FACTORS " ?" P_OR_C OFFSET ".*, PRP-3, type (?<type>\\d)"},
-    /* Release 0.1.0 ends so whatever the type and the factors. */
+    /* Release 0.1.0 ends so whatever the type, and names the factors only in a line before. */
+    {BY_LLCL, SAYS_PRP, FORM_HEADING,
+     "\\bM" P "(?=/)" FACTORS " is (?:not prime\\.|a probable prime! \\*+)$"},
     {BY_LLCL, SAYS_PRP, FORM_RESULT | FORM_UNSURE, BRACKETED P_OR_C OFFSET ".*, PRP-3"},
 
     /* The table, the classic line, that of 2.04 and clLucas, and the result. */
@@ -54,7 +56,7 @@ const LineForm line_forms[] = {
     {BY_GPUOWL, SAYS_LL, 0, OWL K " " RES64 " +[\\d.]+ ETA"},
     {BY_GPUOWL, SAYS_NOTHING, 0, OWL K " " RES64 "(?: +\\d|$)"},
     {BY_GPUOWL, SAYS_PRP, FORM_RESULT,
-     "\\b(?:PP|CC) +" K " / " P ", " RES64 "(?: \\(base 0{15}3\\))?$"},
+     "\\b(?:(?<prime>PP)|CC) +" K " / " P ", " RES64 "(?: \\(base 0{15}3\\))?$"},
     {BY_GPUOWL, SAYS_LL, FORM_RESULT, "(?:^| )" P " is not prime: " RES64},
 
     {BY_PRIME95, SAYS_LL, FORM_HEADING, "ing primality test of M" P " using"},
@@ -91,9 +93,10 @@ const LineForm line_forms[] = {
 
 const size_t n_line_forms = G_N_ELEMENTS(line_forms);
 
+/* The last digits may be masked, as on PrimeNet's pages. */
 const char residue_like_pattern[] =
-    "\\b(?:0x|res64\\W+|residue )[0-9a-f]{8,20}\\b|"
-    "\\b(?=\\d*[a-f])[0-9a-f]{14,18}\\b|^M\\( |"
+    "\\b(?:0x|res64\\W+|residue )[0-9a-f]{8,20}[_x]*\\b|"
+    "\\b(?=\\d*[a-f])[0-9a-f]{14,18}[_x]*\\b|^M\\( |"
     "^(?!.*\"type\").*\"worktype\": *\"(?:LL|PRP)|/known_factors is";
 
 const char hash_pattern[] = "^[^{]*(?:\\bhash\\d* |\\bproof\\b|unique id)";

@@ -26,7 +26,7 @@ enum {
  *   res64    or `prime`, which takes part if the line says so in its place
  *   shift    at that iteration
  *   type     of a PRP result's residue
- *   factors  as in "/23/89" */
+ *   factors  as in "/23/89"; in a heading, for a result after it that has none */
 typedef struct {
     Program program;
     TestSaid test;

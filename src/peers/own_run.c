@@ -4,6 +4,7 @@
 #include "driver/verdict.h"
 #include "peers/json_line.h"
 #include "store/folder.h"
+#include "store/result.h"
 
 OwnRun own_run_new(void)
 {
@@ -41,7 +42,7 @@ void own_run_put_state(OwnRun *own, Checkpoint *state)
         return;
     checkpoint_assign(&own->final, state);
     Sighting result = {0};
-    if (json_line_read(&result, state->result, &(bool){false}))
+    if (json_line_read(&result, state->result, 1, &(bool){false}))
         own_run_put(own, result.residue);
     g_autoptr(Checkpoint) usual = checkpoint_copy(state);
     usual->task.residue_type = 0;
@@ -51,30 +52,70 @@ void own_run_put_state(OwnRun *own, Checkpoint *state)
     own_run_put(own, residue);
 }
 
-OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings *results)
+static OwnRun read_folder(const char *dir, uint32_t p, TestKind kind)
 {
     g_autoptr(Checkpoint) last = folder_peek(dir, p, kind, true);
-    OwnRun own = {history_read(dir, p, kind), NULL, sightings_of(results, p, kind)};
+    OwnRun own = {.residues = history_read(dir, p, kind)};
     if (last)
         own_run_put_state(&own, last);
-    /* The newest result counts, unless the folder has one. */
-    for (const Sighting *next = own.results.end; next > own.results.first; next--)
-        if (next[-1].is_llcl && next[-1].is_result && !find_at(&own, next[-1].residue.iteration))
-            own_run_put(&own, next[-1].residue);
     return own;
 }
 
-/* The last residue gives the verdict for any factors; a result, only for its own. */
-static bool find_verdict(const OwnRun *own, const char *factors, Residue *residue)
+static void put_if_missing(OwnRun *own, Residue residue)
 {
+    if (!find_at(own, residue.iteration))
+        own_run_put(own, residue);
+}
+
+static bool is_own_result(const Sighting *sighting)
+{
+    return sighting->is_llcl && sighting->is_result && !sighting->guess;
+}
+
+char *own_run_spare_dir(const char *dir, uint32_t p)
+{
+    g_autofree char *folder = folder_name(dir, p);
+    return g_build_filename(folder, "crosscheck", NULL);
+}
+
+/* The folder counts first, then the newest result, then what cross-checks have computed. */
+OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings *results)
+{
+    OwnRun own = read_folder(dir, p, kind);
+    own.results = sightings_of(results, p, kind);
+    for (const Sighting *next = own.results.end; next > own.results.first; next--)
+        if (is_own_result(&next[-1]))
+            put_if_missing(&own, next[-1].residue);
+    g_autofree char *spare_dir = own_run_spare_dir(dir, p);
+    g_auto(OwnRun) spare = read_folder(spare_dir, p, kind);
+    for (unsigned i = 0; i < spare.residues->len; i++)
+        put_if_missing(&own, g_array_index(spare.residues, Residue, i));
+    if (!own.final)
+        checkpoint_assign(&own.final, spare.final);
+    return own;
+}
+
+/* The last residue gives the verdict for any factors, at some cost; a result, only for its own. */
+bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *residue)
+{
+    const uint32_t p = theirs->residue.p;
+    const bool is_prp = theirs->residue.kind == TEST_PRP;
+    const Residue *end = find_at(own, is_prp ? PRP_TYPE_1(p) : p - 2);
+    if (end && !(is_prp && theirs->factors)) {
+        *residue = *end;
+        residue->res64 = end->res64 == is_prp;
+        return true;
+    }
     if (own->final) {
-        g_autoptr(Verdict) verdict = verdict_new(own->final->p, factors);
+        const bool is_same = own->final->task.factors == theirs->factors;
+        g_autoptr(Verdict) verdict = is_same ? NULL : verdict_new(p, theirs->factors);
         *residue = residue_of(own->final);
-        residue->res64 = verdict_is_probable_prime(verdict, own->final->residue);
+        residue->res64 = is_same ? result_is_prime(own->final->result)
+                                 : verdict_is_probable_prime(verdict, own->final->residue);
         return true;
     }
     for (const Sighting *next = own->results.end; next > own->results.first; next--) {
-        if (next[-1].is_llcl && next[-1].is_result && next[-1].factors == factors) {
+        if (is_own_result(&next[-1]) && next[-1].factors == theirs->factors) {
             *residue = next[-1].residue;
             residue->res64 = next[-1].is_prime;
             return true;
@@ -86,7 +127,7 @@ static bool find_verdict(const OwnRun *own, const char *factors, Residue *residu
 bool own_run_find(const OwnRun *own, const Sighting *theirs, Residue *residue)
 {
     if (theirs->residue.iteration == PRP_VERDICT(theirs->residue.p))
-        return find_verdict(own, theirs->factors, residue);
+        return own_run_find_verdict(own, theirs, residue);
     const Residue *found = find_at(own, theirs->residue.iteration);
     if (found)
         *residue = *found;

@@ -11,7 +11,12 @@ typedef struct {
 
 OwnRun own_run_new(void);
 
-/* From the test's log, its last checkpoint and those of the sorted `results` that are llcl's. */
+/* The work folder for a cross-check's own PRP test, which no assignment may find and go on with:
+ * it lacks the residues for a proof. */
+char *own_run_spare_dir(const char *dir, uint32_t p);
+
+/* From the test's log, its last checkpoint and those of the sorted `results` that are llcl's; and
+ * from the spare folder. */
 OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings *results);
 
 void own_run_clear(OwnRun *own);
@@ -25,3 +30,6 @@ void own_run_put_state(OwnRun *own, Checkpoint *state);
 
 /* Sets *residue to llcl's for the place of a Sighting, or returns false. */
 bool own_run_find(const OwnRun *own, const Sighting *theirs, Residue *residue);
+
+/* The same for the verdict on its number, as a res64 of 1 for a prime and otherwise 0. */
+bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *residue);

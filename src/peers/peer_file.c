@@ -19,10 +19,12 @@
 typedef struct {
     uint64_t p;
     TestSaid test;
-    uint64_t iteration; /* Of the last line. */
-    uint64_t announced; /* The iteration that a heading gave for the next line, or 0. */
-    Guess *guess;       /* That its lines share, or NULL. */
-    unsigned first;     /* The number of Sightings when it began. */
+    uint64_t iteration;  /* Of the last line. */
+    uint64_t announced;  /* The iteration that a heading gave for the next line, or 0. */
+    Guess *guess;        /* That its lines share, or NULL. */
+    const char *factors; /* That a heading gave. */
+    unsigned first;      /* The number of Sightings when it began. */
+    unsigned test_first; /* The same for its test, which outlasts a restart of the program. */
 } Run;
 
 typedef struct {
@@ -63,7 +65,10 @@ static void count_unread(const Reader *reader, unsigned line)
 
 static void restart_run(const Reader *reader, Run *run, TestSaid test)
 {
-    *run = (Run){.p = run->p, .test = test, .first = reader->sightings->all->len};
+    *run = (Run){.p = run->p,
+                 .test = test,
+                 .first = reader->sightings->all->len,
+                 .test_first = run->test_first};
 }
 
 static Run *find_run(Reader *reader, Program program, const GMatchInfo *match)
@@ -72,7 +77,9 @@ static Run *find_run(Reader *reader, Program program, const GMatchInfo *match)
         reader->last_p[program] = match_number(match, "p", 10);
     Run *run = g_hash_table_lookup(reader->runs[program], &reader->last_p[program]);
     if (!run) {
-        run = g_memdup2(&(Run){.p = reader->last_p[program]}, sizeof(Run));
+        run = g_memdup2(
+            &(Run){.p = reader->last_p[program], .test_first = reader->sightings->all->len},
+            sizeof(Run));
         restart_run(reader, run, SAYS_NOTHING);
         g_hash_table_insert(reader->runs[program], &run->p, run);
     }
@@ -95,6 +102,23 @@ static void take_back_run(const Reader *reader, const Run *run)
     }
 }
 
+/* The run has gone back to a save, so what it computed past that has no part in its result. */
+static void undo_past(const Reader *reader, Run *run, uint64_t iteration)
+{
+    GArray *all = reader->sightings->all;
+    for (unsigned i = all->len; i-- > run->test_first;) {
+        Sighting *sighting = &g_array_index(all, Sighting, i);
+        const TestSaid other = sighting->residue.kind == TEST_LL ? SAYS_PRP : SAYS_LL;
+        if (sighting->residue.p != run->p || run->test == other)
+            continue;
+        if (sighting->is_result || sighting->residue.iteration <= iteration)
+            break;
+        sighting->is_undone = true;
+    }
+    if (iteration == 0)
+        run->test_first = all->len;
+}
+
 /* The multiple of the largest of 1, 5, 10, 50 and so on that is at most a block after `label`. */
 static uint64_t roundest_from(uint64_t label)
 {
@@ -109,9 +133,11 @@ static uint64_t roundest_from(uint64_t label)
 typedef struct {
     TestKind kind;
     uint64_t label; /* The iteration, as its program counts. */
+    unsigned type;  /* Of a PRP result that states none. */
 } Reading;
 
-#define MAX_READINGS 4
+/* Without factors a PRP result has one of so many types. No line has more readings. */
+#define N_TYPES 4
 
 /* Where a residue falls on the end of a block of Prime95's Gerbicz check, its label is that of the
  * block's start, or one too low. The true one is a multiple of what its user asked for. */
@@ -120,17 +146,32 @@ static unsigned list_readings(Reading *readings, const LineForm *form, TestSaid 
 {
     unsigned count = 0;
     if (test != SAYS_PRP)
-        readings[count++] = (Reading){TEST_LL, label};
+        readings[count++] = (Reading){TEST_LL, label, 0};
     if (test == SAYS_LL)
         return count;
-    readings[count++] = (Reading){TEST_PRP, label};
+    readings[count++] = (Reading){TEST_PRP, label, 1};
     const uint64_t roundest = roundest_from(label);
     if (form->program == BY_PRIME95 && !(form->flags & FORM_RESULT) && roundest != label) {
-        readings[count++] = (Reading){TEST_PRP, roundest};
+        readings[count++] = (Reading){TEST_PRP, roundest, 1};
         if (roundest != label + 1)
-            readings[count++] = (Reading){TEST_PRP, label + 1};
+            readings[count++] = (Reading){TEST_PRP, label + 1, 1};
     }
     return count;
+}
+
+/* For a PRP result in words that have stood for every type. A bare verdict is the same in all. */
+static unsigned list_types(Reading *readings, const Sighting *result)
+{
+    const unsigned count = result->factors || result->is_prime ? 1 : N_TYPES;
+    for (unsigned i = 0; i < count; i++)
+        readings[i] = (Reading){TEST_PRP, 0, result->factors ? 5 : i + 1};
+    return count;
+}
+
+static const char *match_factors(const GMatchInfo *match)
+{
+    g_autofree char *factors = g_match_info_fetch_named(match, "factors");
+    return factors && *factors ? g_intern_string(g_strdelimit(factors + 1, "/", ',')) : NULL;
 }
 
 static bool place(Sighting *sighting, const LineForm *form, const GMatchInfo *match, uint64_t p,
@@ -143,7 +184,7 @@ static bool place(Sighting *sighting, const LineForm *form, const GMatchInfo *ma
         match_number(match, "res64", 16),
         match_has(match, "res64"),
         match_has(match, "shift") ? (int64_t)MIN(match_number(match, "shift", 10), UINT32_MAX) : -1,
-        match_has(match, "type") ? (int64_t)match_number(match, "type", 10) : 1};
+        match_has(match, "type") ? (int64_t)match_number(match, "type", 10) : reading.type};
     /* Prime95's iteration N shows s(N - 2), or x(N + 1) / 3. */
     if (form->program == BY_PRIME95 && !sighting->is_result) {
         sighting->is_third = reading.kind == TEST_PRP;
@@ -158,23 +199,27 @@ static bool place(Sighting *sighting, const LineForm *form, const GMatchInfo *ma
 static bool add_readings(const Reader *reader, const LineForm *form, const GMatchInfo *match,
                          Run *run, uint64_t label)
 {
-    g_autofree char *factors = g_match_info_fetch_named(match, "factors");
+    const bool is_result = form->flags & FORM_RESULT, is_prime = match_has(match, "prime");
+    const bool lacks_type = form->flags & FORM_UNSURE && is_result && form->test == SAYS_PRP;
+    const char *factors = lacks_type ? run->factors : match_factors(match);
+    const bool is_unsure = form->flags & FORM_UNSURE && !factors;
     const Sighting common = {.path = reader->path,
                              .line = reader->line,
-                             .is_result = form->flags & FORM_RESULT,
-                             .is_prime = match_has(match, "prime"),
-                             .factors = factors && *factors
-                                            ? g_intern_string(g_strdelimit(factors + 1, "/", ','))
-                                            : NULL,
+                             .is_result = is_result,
+                             .has_verdict = is_result && (is_prime || !is_unsure),
+                             .is_prime = is_prime,
+                             .factors = factors,
                              .is_llcl = form->program == BY_LLCL,
                              .is_reload = form->flags & FORM_RELOAD};
-    Reading readings[MAX_READINGS];
-    const unsigned count = list_readings(readings, form, run->test, label);
-    const bool is_label_unsure = count > (run->test == SAYS_NOTHING ? 2 : 1);
-    /* A cofactor's interim residues are modulo M only for type 5, which they do not state. */
-    const bool is_guess =
-        count > 1 || form->flags & FORM_UNSURE || (common.factors && !common.is_result);
-    Guess *own_guess = NULL, **guess = is_label_unsure ? &own_guess : &run->guess;
+    Reading readings[N_TYPES];
+    const unsigned count = lacks_type ? list_types(readings, &common)
+                                      : list_readings(readings, form, run->test, label);
+    /* Which test it is holds for the run; the other doubts are each line's own. */
+    const bool has_own_doubt = count > (run->test == SAYS_NOTHING ? 2 : 1);
+    /* Prime95's interim residues of a cofactor are modulo M only for type 5, which they do not
+     * state. */
+    const bool is_guess = count > 1 || is_unsure || (factors && !is_result && !common.is_llcl);
+    Guess *own_guess = NULL, **guess = has_own_doubt ? &own_guess : &run->guess;
     bool is_read = false;
     for (unsigned i = 0; i < count; i++) {
         Sighting sighting = common;
@@ -183,7 +228,7 @@ static bool add_readings(const Reader *reader, const LineForm *form, const GMatc
         if (is_guess && !*guess)
             *guess = sightings_add_guess(reader->sightings, reader->path, reader->line);
         sighting.guess = is_guess ? *guess : NULL;
-        sighting.reading = is_label_unsure ? (int)i : (int)readings[i].kind;
+        sighting.reading = has_own_doubt ? (int)i : (int)readings[i].kind;
         g_array_append_val(reader->sightings->all, sighting);
         is_read = true;
     }
@@ -203,6 +248,7 @@ static bool take_form(Reader *reader, const LineForm *form, const GMatchInfo *ma
     if (form->flags & FORM_HEADING) {
         restart_run(reader, run, form->test);
         run->announced = has_label ? label : 0;
+        run->factors = match_factors(match);
         return true;
     }
     /* A count that falls back with no word may be that of another test. */
@@ -214,6 +260,8 @@ static bool take_form(Reader *reader, const LineForm *form, const GMatchInfo *ma
     if (form->test != SAYS_NOTHING && !stays_other &&
         (form->test != run->test || form->test == SAYS_OTHER))
         restart_run(reader, run, form->test);
+    if (form->flags & FORM_RELOAD && run->test != SAYS_OTHER)
+        undo_past(reader, run, label);
     run->iteration = label;
     run->announced = 0;
     const bool is_start = has_label && label == 0;
@@ -226,15 +274,21 @@ static bool take_form(Reader *reader, const LineForm *form, const GMatchInfo *ma
 
 static bool take_json(const Reader *reader, const char *text)
 {
-    Sighting sighting = {.path = reader->path, .line = reader->line};
-    bool is_unsure;
-    if (!json_line_read(&sighting, text, &is_unsure))
-        return false;
-    if (is_unsure) {
-        sighting.guess = sightings_add_guess(reader->sightings, reader->path, reader->line);
-        sighting.guess->lines = 1;
+    Guess *guess = NULL;
+    for (unsigned type = 1; type <= N_TYPES; type++) {
+        Sighting sighting = {.path = reader->path, .line = reader->line, .reading = (int)type};
+        bool is_unsure;
+        if (!json_line_read(&sighting, text, type, &is_unsure))
+            return false;
+        if (is_unsure && !guess) {
+            guess = sightings_add_guess(reader->sightings, reader->path, reader->line);
+            guess->lines = 1;
+        }
+        sighting.guess = guess;
+        g_array_append_val(reader->sightings->all, sighting);
+        if (!is_unsure || sighting.factors)
+            break;
     }
-    g_array_append_val(reader->sightings->all, sighting);
     return true;
 }
 
@@ -298,7 +352,10 @@ bool peer_file_read(Sightings *sightings, const char *path, Unread *unread, GErr
     g_autoptr(Checkpoint) own = checkpoint_decode(bytes, NULL);
     if (own && own->task.kind != TEST_CERT) {
         g_array_append_vals(sightings->all,
-                            &(Sighting){.residue = residue_of(own), .path = path, .is_llcl = true},
+                            &(Sighting){.residue = residue_of(own),
+                                        .path = path,
+                                        .is_llcl = true,
+                                        .factors = own->task.factors},
                             1);
         return true;
     }

@@ -20,13 +20,15 @@ typedef struct {
 
 typedef struct {
     Residue residue;
-    const char *path;    /* The caller's. */
-    unsigned line;       /* 0 in a checkpoint. */
-    bool is_result;      /* As opposed to an interim residue. */
-    bool is_prime;       /* So the result says, of M less any factors. */
+    const char *path; /* The caller's. */
+    unsigned line;    /* 0 in a checkpoint. */
+    bool is_result;   /* As opposed to an interim residue. */
+    bool has_verdict; /* It says whether M, less any factors, is prime. */
+    bool is_prime;
     const char *factors; /* As in a Task. */
     bool is_llcl;
     bool is_reload; /* From a save that the run read, so it corrects no earlier line. */
+    bool is_undone; /* The run later went back to a save from before it. */
     bool is_third;  /* The res64 is that of a third of the residue, modulo M. */
     Guess *guess;   /* NULL if the line says all. */
     int reading;

@@ -25,10 +25,12 @@ begin_line() {
 write_cert() { { printf '%b' "\\x$1" && head -c 1250 /dev/zero; } >M10007.cert; }
 
 test_a_cofactors_verdict_names_the_cofactor() {
-    run_line 'PRP=1,2,1063,-1,"1485761479"'
+    run_line 'PRP=1,2,1063,-1,"1485761479"' -x 1000
+    has out 'M1063/1485761479 PRP Iteration 1000 '
     has out 'M\( 1063 \)/1485761479 P,'
     lacks out 'M\( 1063 \)P|M1063 is'
-    run_line 'PRP=1,2,29,-1,"233,1103"' --json
+    run_line 'PRP=1,2,29,-1,"233,1103"' --json -x 20
+    same "$(jq -r .number out | uniq)" M29/233/1103
     same "$(jq -c 'select(.type == "result") | [.number, .prime, ."probable-prime"]' out)" '["M29/233/1103",false,true]'
     echo "$cofactor" >worktodo.txt
     expect 0 llcl status

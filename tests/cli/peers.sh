@@ -89,6 +89,55 @@ test_a_false_verdict_on_a_cofactor() {
     has out 'calls M10007/240169 a probable prime and llcl does not'
 }
 
+test_opposite_verdicts_are_no_match() {
+    result() { echo "{\"status\": \"$1\", \"exponent\": $2, \"worktype\": \"$3\", \"res64\": \"$4\"${5:+, $5}}"; }
+    {
+        echo 'M1063/1485761479 is not prime.  Type-5 RES64: E60E3BC81A3768F9. Wh8: 00000000,276,00000000'
+        result C 1063 PRP-3 E60E3BC81A3768F9 '"residue-type": 1'
+        result P 9973 PRP-3 36EA61AE9EBCDE07 '"residue-type": 5, "known-factors": ["299191"]'
+        result P 9973 LL 18157DB4BC99E72A
+        result C 521 LL 0000000000000000
+        result P 10007 PRP-3 201D6742ED96091D '"residue-type": 4'
+    } >theirs
+    expect 1 llcl crosscheck --compute theirs --json
+    same "$(jq -r '"\(.number) \(.verdict)"' out | paste -sd ,)" \
+        "M521 mismatch,M1063/1485761479 mismatch,M1063 match,M9973 mismatch,M9973/299191 mismatch,M10007 mismatch"
+    expect 1 llcl crosscheck theirs
+    has out '^M1063/1485761479 PRP: MISMATCH.* calls M1063/1485761479 composite and llcl does not'
+    expect 1 llcl 521 --fresh --against theirs
+}
+
+test_what_was_not_compared_is_counted() {
+    expect 0 llcl 20023 -x 10000
+    expect 0 llcl crosscheck "$data/prime95/ll20023/results.txt"
+    has out 'match: 3 residues.*; 10 not compared, which --compute'
+}
+
+test_work_that_was_rolled_back_is_no_mismatch() {
+    printf '20250101 00:00:02 10007 %s\n' 'OK 0 on-load: blockSize 200, 0000000000000003' \
+        '600 0123456789abcdef 25' 'EE 800 0123456789abcdef 25' \
+        'OK 0 on-load: blockSize 200, 0000000000000003' 'OK 10000 ca3456e64cc7a807 25' >log
+    expect 0 llcl crosscheck --compute log
+    has out 'match: 1 residue.*; 1 differed in work that the other run went back on'
+    expect 1 llcl crosscheck <(head -n 2 log)
+}
+
+test_a_cross_check_leaves_an_assignment_its_proof() {
+    expect 0 llcl crosscheck --compute "$data/prime95/prp/p0020011.002"
+    echo PRP=20011 >worktodo.txt
+    expect 0 llcl run --once --engine gmp --proof-power 5
+    cmp proof/20011-5.proof "$data/prime95/prp/p0020011.proof"
+}
+
+test_results_on_the_screen_of_the_first_release() {
+    printf '%s, offset = 5, n = 0K, llcl v0.1.0, PRP-3\n' 'M( 10007 )C, 0x'{6009cd164f320309,91eac3159251b86a,201d6742ed96091d} \
+        $'*** M1063/1485761479 is a probable prime! ***\nM( 1063 )P' >log
+    expect 0 llcl crosscheck --compute log
+    has out '^M10007 PRP: match: 3 residues'
+    has out '^M1063/1485761479 PRP: match'
+    lacks out 'not compared'
+}
+
 test_llcls_own_output() {
     llcl 10007 --prp -x 5000 --json --dir other >log
     llcl 10007 --prp -x 5000 --fresh --dir other >>log

@@ -19,6 +19,12 @@
  * shift 617 at the end of LL, or 2656 at iteration 5000, began as 1234. */
 static const char *const samples[][2] = {
     {"[worker 1] M10007 Iteration 20 / 10005, 0x" R ", 3 us/iter", "LL 20"},
+    {"M10007/240169 PRP Iteration 20 / 10007, 0x" R, "PRP 20"},
+    {"M( 10007 )C, 0x" R ", offset = 0, n = 1K, llcl v0.1.0, PRP-3",
+     "PRP 10008 shift 0?, PRP 10009 shift 0?, PRP 10007 shift 0?, PRP 10006 shift 0?"},
+    {"*** M10007/240169 is a probable prime! ***\n***\nM( 10007 )P, n = 1K, llcl v0.1.0, PRP-3",
+     "PRP 10010 =1"},
+    {"M10007/240169 is not prime.\nM( 10007 )C, 0x" R ", n = 1K, llcl v0.1.0, PRP-3", "PRP 10008"},
     {"M10007 PRP Iteration 20 / 10007, 0x" R, "PRP 20"},
     {"M( 10007 )C, 0x" R ", offset = 0, n = 1K, llcl v1.0, PRP-3, type 4", "PRP 10006 shift 0"},
     {"M( 10007 )/240169 P, offset = 0, n = 1K, llcl v1.0, PRP-3, type 5", "PRP 10010 =1 shift 0"},
@@ -29,7 +35,8 @@ static const char *const samples[][2] = {
     {"{\"worktype\":\"LL\", \"exponent\":\"10007\", \"res64\":\"" R "\"}", "LL 10005"},
     {"{\"worktype\":\"LL\", \"exponent\":10007, \"status\":\"P\", \"offset\":0}",
      "LL 10005 =0 shift 0"},
-    {"{\"worktype\":\"PRP-3\", \"exponent\":10007, \"res64\":\"" R "\"}", "PRP 10008?"},
+    {"{\"worktype\":\"PRP-3\", \"exponent\":10007, \"res64\":\"" R "\"}",
+     "PRP 10008?, PRP 10009?, PRP 10007?, PRP 10006?"},
     {"{\"worktype\":\"PRP-5\", \"exponent\":10007, \"res64\":\"" R "\"}", "1 unread"},
     {"{\"worktype\":\"PRP-3\", \"exponent\":10007, \"status\":\"P\", \"known-factors\":[\"7\"]}",
      "1 unread"},
@@ -69,6 +76,10 @@ static const char *const samples[][2] = {
      "PRP 200, LL 400?, PRP 400?"},
     {NEW_TIME "10007 OK 800 " R " 25\n" NEW_TIME "10007 400 " R " 25",
      "PRP 800, LL 400?, PRP 400?"},
+    {NEW_TIME "10007 OK 200 " R " 25\n" NEW_TIME "10007 400 " R " 25\n" NEW_TIME
+              "10007 OK 200 on-load: blockSize 200, " R,
+     "PRP 200, PRP 400 undone, PRP 200"},
+    {NEW_TIME "10007 OK 200 " R " 25\n" NEW_TIME "10007 LL loaded @ 0 : " R, "PRP 200"},
     {NEW_TIME " device 0, OpenCL 3.1, unique id '" R "'", ""},
 
     {P95_INTERIM("LL", 5002), "LL 5000"},
@@ -84,6 +95,7 @@ static const char *const samples[][2] = {
     {P95_INTERIM("PRP", 5000) "M10007 is not prime.  Base-5 RES64: " R ". Wh8: 0,5,0", "2 unread"},
     {"UID: a/b, M10007 is not prime. Res64: " R ". Wh8: 0A0B0C0D,617,00000000",
      "LL 10005 shift 1234"},
+    {"M10007 is not prime. Res64: 0123456789ABCD__. Wh8: 00000000,00000000", "1 unread"},
     {"M10007 is prime! Wh8: 00000000,00000000", "LL 10005 =0"},
     {"M10007 is not prime.  RES64: " R ". Wh8: 00000000,00000000", "PRP 10008"},
     {"M10007 is not prime.  Type-2 RES64: " R ". Wh8: 00000000,5,00000000", "PRP 10009"},
@@ -123,8 +135,8 @@ static void describe_one(GString *text, const Sighting *sighting)
         g_string_append_printf(text, " =%" PRIx64, residue->res64);
     if (residue->first_shift >= 0)
         g_string_append_printf(text, " shift %" PRId64, residue->first_shift);
-    g_string_append_printf(text, "%s%s", sighting->is_third ? " third" : "",
-                           sighting->guess ? "?" : "");
+    g_string_append_printf(text, "%s%s%s", sighting->is_third ? " third" : "",
+                           sighting->is_undone ? " undone" : "", sighting->guess ? "?" : "");
 }
 
 static char *describe(const char *lines)
