@@ -32,7 +32,7 @@ test_every_command_and_option_is_described() {
     commands=$(llcl --help | sed -n 's/^  llcl \([a-z][a-z]*\).*/\1/p')
     sed 's/\\-/-/g' "$source_root/docs/llcl.1" >page
     for command in '' $commands; do
-        for word in "$command" $(llcl ${command:+"$command"} --help | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p'); do
+        for word in "$command" $(llcl ${command:+"$command"} --help | sed -n 's/^  ... \(--[a-z0-9-]*\).*/\1/p'); do
             has "$source_root/docs/commands.md" "[\` ]$word\\b"
             has page "$word\\b"
         done
