@@ -76,7 +76,7 @@ static char *find_config(const char *dir)
         {dir, ""}, {g_get_user_config_dir(), "llcl"}, {g_get_user_config_dir(), ""}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(folders[i][0], folders[i][1], "llcl.conf", NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+        if (file_is_named(path))
             return g_steal_pointer(&path);
     }
     return NULL;
@@ -108,7 +108,7 @@ bool config_file_load(Settings *settings, const char *path, const char *dir, GEr
     if (!found)
         return true;
     g_autoptr(GBytes) bytes = file_read(found, MAX_CONFIG_BYTES, error);
-    g_autoptr(Text) contents = bytes ? text_decode(bytes, found, error) : NULL;
+    g_autoptr(Text) contents = bytes ? text_decode(bytes) : NULL;
     if (!contents)
         return false;
     /* libconfig knows only plain spaces and quotes, and needs a comment to end in a newline. */

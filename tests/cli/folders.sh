@@ -8,18 +8,37 @@ run=(llcl run --engine gmp)
 test_a_writer_that_stays_open() {
     "${run[@]}" 2>log &
     exec 3>>worktodo.txt 4>worktodo.add
-    echo 521 >&3 && echo 607 >&4
-    await has_results 2
+    echo 521 >&3
+    await has_results 1
     await lacks worktodo.txt '[0-9]'
     # Each line comes in two parts, the first of which is a job too.
     printf 127 >&3 && printf Test=3 >&4
     await has log 'waiting: .*writing the last line'
-    echo 9 >&3 && echo 1 >&4
+    echo 9 >&3
+    await has_results 2
+    exec 3>&-
+    printf '1\n607\n' >&4
     await has_results 4
-    exec 3>&- 4>&-
+    exec 4>&-
     await test ! -s worktodo.txt -a ! -e worktodo.add
     stop TERM $! 0
     same "$(jq .exponent results.txt | sort -n | xargs)" "31 521 607 1279"
+}
+
+test_a_writer_that_does_not_append() {
+    "${run[@]}" 2>log &
+    local daemon=$!
+    exec 3>worktodo.txt
+    echo 521 >&3 && echo 607 >worktodo.add
+    llcl add 127 2>added 3>&- &
+    await has log 'waiting: .*has worktodo.txt open for writing'
+    await has added waiting
+    echo 'Test=1279 # as long as those two' >&3
+    exec 3>&-
+    wait $!
+    await has_results 4
+    stop TERM $daemon 0
+    same "$(jq .exponent results.txt | sort -n | xargs)" "127 521 607 1279"
 }
 
 test_a_busy_writer_that_takes_no_lock() {
@@ -70,6 +89,47 @@ test_users_share_a_folder() {
     same "$(wc -l <shared/results.txt) $(stat -c '%a %s' shared/worktodo.txt)" "4 444 0"
 }
 
+test_additions_that_llcl_may_not_write() {
+    mkdir -m 777 shared
+    echo 521 >shared/worktodo.add.taken && echo 607 >shared/worktodo.add && chmod 444 shared/*
+    expect 0 llcl status --dir shared
+    has out 'worktodo.add: 1 line waiting'
+    expect 0 as_user llcl run --once --engine gmp --dir shared
+    same "$(jq .exponent shared/results.txt | xargs) $(echo shared/worktodo*)" "521 607 shared/worktodo.txt"
+
+    # Only root can make the file another user's.
+    ((EUID == 0)) || return 0
+    echo 127 >shared/worktodo.add && chmod +t shared
+    expect 4 as_user llcl run --once --engine gmp --dir shared
+    has err 'worktodo.add is not queued, since .* neither empty nor remove'
+    lacks err 'left to run'
+    same "$(wc -l <shared/results.txt) $(cat shared/worktodo*)" "2 127"
+}
+
+test_links_that_lead_nowhere() {
+    "${run[@]}" 2>log &
+    await has log waiting
+    ln -s share/queue worktodo.txt
+    await has log 'waiting: worktodo.txt is a link to share/queue, which is not there'
+    expect 4 llcl status
+    mkdir share && echo 521 >share/queue
+    await has_results 1
+    stop TERM $! 0
+    rm -r share results.txt llcl-521
+    expect 4 "${run[@]}" --once
+    expect 4 llcl add 521
+    rm worktodo.txt
+    for name in llcl.conf llcl-607 llcl-607/proof results.txt proof; do
+        mkdir -p "$(dirname $name)" && ln -s gone $name
+        expect 4 llcl 607 --prp --proof-power 2
+        has err "$name is a link to gone"
+        rm $name
+    done
+    expect 0 llcl 607 --prp
+    has_results 1
+    test -s proof/607-2.proof
+}
+
 test_a_removed_folder_is_made_again() {
     mkdir work && echo 44501 >work/worktodo.txt
     (cd work && exec "${run[@]}" -x 1000) >first 2>log &
@@ -80,6 +140,24 @@ test_a_removed_folder_is_made_again() {
     echo 521 >work/worktodo.txt
     await has work/results.txt '"exponent": 521'
     stop TERM $! 0
+}
+
+test_a_moved_folder_is_followed() {
+    expect 4 "${run[@]}" --once --dir work
+    has err 'work folder work: No such'
+    test ! -e work
+    echo 'M( 521 )P, n = 1K' >theirs
+    "${run[@]}" --dir work -x 1000 --against theirs >first 2>log &
+    await has log waiting
+    expect 0 llcl add --dir work 44501 521
+    await has first Iteration
+    mv work moved
+    await has log 'against .*theirs: 1 agreed'
+    await test ! -s moved/worktodo.txt
+    stop TERM $! 0
+    has log 'has moved to .*/moved'
+    test ! -e work
+    same "$(jq .exponent moved/results.txt | xargs)" "44501 521"
 }
 
 test_a_result_needs_no_checkpoint() {
@@ -180,6 +258,18 @@ test_no_file_commands_the_terminal() {
     expect 0 llcl status
     expect 4 llcl verify $'\e]0;x\a' && llcl status >>err && llcl status --json >>err
     LC_ALL=C lacks err $'[[:cntrl:]\x9b]'
+}
+
+test_encodings_meet_in_one_file() {
+    printf '# mine\r\n' | iconv -t UTF-16 | tee results.txt >worktodo.txt
+    echo 'a note' >>results.txt
+    printf 'PRP=1,2,29,-1,\x93233\x94\n# f\xfcr\n' >worktodo.add
+    expect 0 "${run[@]}" --once
+    has err 'not UTF-8 are spelled out'
+    echo Test=10007 >>worktodo.txt
+    expect 0 "${run[@]}" --once
+    same "$(iconv -f UTF-16 worktodo.txt)" $'# mine\r\n# f\\xfcr\r'
+    same "$(grep -ao '^{.*' results.txt | jq .exponent | xargs)" "29 10007"
 }
 
 run_tests
