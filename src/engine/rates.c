@@ -34,14 +34,14 @@ static double time_launch(Timer timer, uint32_t kind, uint32_t turns)
     return (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
 }
 
-/* A launch that is held up for once must not end the search. */
+/* A launch that is held up for once must not end the search, so it takes two long ones in a row. */
 static uint32_t choose_turns(Timer timer, RateKind kind)
 {
     uint32_t turns = 1;
-    while (turns < MOST_TURNS && gpu_ok(timer.gpu) &&
-           (time_launch(timer, kind, turns) < LEAST_SECONDS ||
-            time_launch(timer, kind, turns) < LEAST_SECONDS))
-        turns *= 2;
+    for (unsigned long_ones = 0; long_ones < 2 && turns < MOST_TURNS && gpu_ok(timer.gpu);) {
+        long_ones = time_launch(timer, kind, turns) < LEAST_SECONDS ? 0 : long_ones + 1;
+        turns *= long_ones ? 1 : 2;
+    }
     return turns;
 }
 

@@ -15,7 +15,8 @@ static Checkpoint *random_checkpoint(uint32_t p, uint32_t iteration)
         .length = support_random(UINT32_MAX),
         .elapsed_us = (int64_t)support_random(UINT32_MAX) << 20,
         .errors = {1, 2, 3, 4, support_random(UINT32_MAX), 5},
-        .detour = {"a \"card\"\n\\ é", support_random(UINT32_MAX), true, support_random(2)},
+        .detour = {"a \"card\"\n\\ é", support_random(UINT32_MAX), true, support_random(2),
+                   support_random(2)},
     });
     mersenne_random(checkpoint->residue, p, support_random(UINT32_MAX));
     if (p % 2 == 0) {

@@ -336,7 +336,7 @@ static void test_carries(void)
     }
     apply(CARRY);
     for (size_t i = 0; i < CASES; i++) {
-        const int64_t radix = 1LL << in[i].option, digit = out[i].u[0].x;
+        const int64_t radix = (int64_t)(1ULL << in[i].option), digit = out[i].u[0].x;
         g_assert_true(digit + (__int128)out[i].carry * radix == values[i] + in[i].carry);
         g_assert_true(digit >= -radix / 2 && digit < radix / 2);
         /* All that the real lane lost was its own rounding. */
