@@ -21,8 +21,11 @@ typedef struct {
     uint exponent;
     uint value_limit; /* Below this peak, carries fit their type and values keep a fraction. */
     ulong padding;
-#if !PRIMES
-    Weight weight[MAX_RUNS][4]; /* From a work-item's first word to word j of its run i. */
+    /* From a work-item's first word to word j of its run i. */
+#if PRIMES
+    uint wrap_limit[MAX_RUNS][4]; /* The phase wraps if the first's fraction is below this. */
+#else
+    Weight weight[MAX_RUNS][4];
 #endif
 } Steps;
 
@@ -113,12 +116,13 @@ INLINE Places find_places(Owner owner, const Steps *steps, int i)
     return places;
 }
 
-/* Phases fall as fractions rise. Those are 2^32 / WORDS apart, and a few units off. */
 INLINE WordWeight word_weight(Owner owner, const Steps *steps, int i, int j, bool inverse)
 {
 #if PRIMES
-    const uint first = owner.fraction + steps->run_fraction[0] + (1u << 30) / WORDS;
-    return folded_weight(owner.weight, 4 * i + j, find_places(owner, steps, i).fraction[j] > first,
+    const uint first = owner.fraction + steps->run_fraction[0];
+    /* The directions differ by less than a step between fractions, 2^32 / WORDS. Were they the
+     * same, the compiler would store each outcome, which costs more than finding it again. */
+    return folded_weight(owner.weight, 4 * i + j, first + inverse < steps->wrap_limit[i][j],
                          inverse);
 #else
     return stepped_weight(owner.weight, steps->weight[i][j], inverse);

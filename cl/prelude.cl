@@ -14,7 +14,7 @@
 
 #define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
 
-#define mul_wide(a, b) ((long)(a) * (b))
+#define mad_low(a, b, c) ((int)((uint)(a) * (uint)(b) + (uint)(c)))
 
 /* The unit in which points are stored and moved. */
 typedef ulong Cell;
@@ -72,9 +72,17 @@ INLINE ulong2 load_two_cells(global const Cell *from)
 
 #define STORE_ONE(policy, to, v)                                                                   \
     __asm__ volatile(policy STORE_CELLS ".b64 [%0],%1" END_HINT ::"l"(to), "l"(v))
+/* Halves of cells save the compiler a copy of each, but only a whole cell is atomic. */
+#if REAL_BITS == 64 || TAGGED
 #define STORE_TWO(policy, to, v)                                                                   \
     __asm__ volatile(policy STORE_CELLS ".v2.b64 [%0],{%1,%2}" END_HINT ::"l"(to), "l"((v).x),     \
                      "l"((v).y))
+#else
+#define STORE_TWO(policy, to, v)                                                                   \
+    __asm__ volatile(policy STORE_CELLS ".v4.b32 [%0],{%1,%2,%3,%4}" END_HINT ::"l"(to),           \
+                     "r"(as_uint4(v).x), "r"(as_uint4(v).y), "r"(as_uint4(v).z),                   \
+                     "r"(as_uint4(v).w))
+#endif
 
 INLINE void store_cell(global Cell *to, Cell v, bool spared)
 {
@@ -127,7 +135,17 @@ INLINE Cell pinned(Cell v)
     return v;
 }
 
-/* a * b + c. Written as one instruction, it would become a product and two additions. */
+/* In C, a factor that a loop does not change would be widened ahead of it, and the product would
+ * take three instructions. */
+INLINE long mul_wide(int a, int b)
+{
+    long product;
+    __asm__("mul.wide.s32 %0,%1,%2;" : "=l"(product) : "r"(a), "r"(b));
+    return product;
+}
+
+/* a * b + c. Written as one instruction, it would become a product and two additions. It still
+ * becomes two products if a factor is the result of a negation. */
 INLINE long mad_wide(int a, int b, long c)
 {
     __asm__("{.reg .b32 l,h; mov.b64 {l,h},%0; mad.lo.cc.s32 l,%1,%2,l; madc.hi.s32 h,%1,%2,h;"
@@ -135,6 +153,20 @@ INLINE long mad_wide(int a, int b, long c)
             : "+l"(c)
             : "r"(a), "r"(b));
     return c;
+}
+
+/* (a >> 16) * b + c, for 0 <= b < 256, in half the time of a whole product. */
+INLINE int mad_top(int a, int b, int c)
+{
+    __asm__("dp2a.lo.s32.u32 %0,%1,%2,%0;" : "+r"(c) : "r"(a), "r"(b << 8));
+    return c;
+}
+
+/* One instruction. Left to itself, the compiler would share b + c between sums, and take more. */
+INLINE int add_three(int a, int b, int c)
+{
+    __asm__("add.s32 %0,%0,%1; add.s32 %0,%0,%2;" : "+&r"(a) : "r"(b), "r"(c));
+    return a;
 }
 
 /* The low `bits` bits of v as a signed number, for 1 <= bits <= 32. */
@@ -145,14 +177,21 @@ INLINE int sign_extend(int v, uint bits)
     return low;
 }
 
-/* Bits `bits` to `bits` + 31 of v, for bits <= 31. */
+/* Bits `bits` to `bits` + 31 of v, for bits <= 32. */
 INLINE uint shift_down(long v, uint bits)
 {
     uint result;
-    __asm__("shf.r.wrap.b32 %0,%1,%2,%3;"
+    __asm__("shf.r.clamp.b32 %0,%1,%2,%3;"
             : "=r"(result)
             : "r"(as_uint2(v).x), "r"(as_uint2(v).y), "r"(bits));
     return result;
+}
+
+/* v >> bits, without the step that OpenCL takes to bring `bits` under 64. */
+INLINE long shift_long(long v, uint bits)
+{
+    __asm__("shr.s64 %0,%0,%1;" : "+l"(v) : "r"(bits));
+    return v;
 }
 
 #else
@@ -177,7 +216,10 @@ INLINE uint shift_down(long v, uint bits)
 #define store_live_int(to, v) atomic_xchg(to, v)
 #define load_live_long(from) (*(global const volatile long *)(from))
 #define store_live_long(to, v) (*(global volatile long *)(to) = (v))
+#define mul_wide(a, b) ((long)(int)(a) * (b))
 #define mad_wide(a, b, c) (mul_wide(a, b) + (c))
+#define mad_top(a, b, c) (((a) >> 16) * (b) + (c))
+#define add_three(a, b, c) ((a) + ((b) + (c)))
 
 INLINE int sign_extend(int v, uint bits)
 {
@@ -185,6 +227,7 @@ INLINE int sign_extend(int v, uint bits)
 }
 
 #define shift_down(v, bits) ((uint)((v) >> (bits)))
+#define shift_long(v, bits) ((v) >> (bits))
 
 #endif
 

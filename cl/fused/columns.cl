@@ -86,11 +86,12 @@ INLINE bool starts_early(Carrying how)
 }
 
 /* Takes a lane of the core's job `a` out of local memory and through the last butterflies. */
-INLINE void finish_lane(Point *low, Point *high, Tile tile, uint a)
+INLINE void finish_lane(Lines *lines, Tile tile, uint a)
 {
-    read_both(low, high, tile, COLUMNS, 0, a);
-    inverse_dft(tile.lane, low, RUNS);
-    inverse_dft(tile.lane, high, RUNS);
+    const uint l = tile.lane.index;
+    read_both(lines->at[0][l], lines->at[1][l], tile, COLUMNS, 0, a);
+    UNROLLED (line, 2, 2)
+        inverse_dft(tile.lane, lines->at[line][l], RUNS);
 }
 
 /* The two halves of that job. */
@@ -101,7 +102,7 @@ INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner own
         load_runs(runs, how.digits, how.carries, owner, monitor);
         return;
     }
-    finish_lane(lines->at[0][PRIMES], lines->at[1][PRIMES], tile, a);
+    finish_lane(lines, tile, a);
     round_runs(runs, lines, owner, how.steps, monitor);
     if (ADDEND_CARRIES)
         add_to_runs(runs, owner, how.steps, how.addend);
@@ -143,16 +144,26 @@ INLINE void start_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owne
         UNROLLED (i, BATCH, BATCH)                                                                 \
             if (find_core_job(set = round + i, &a))
 
-/* A loop, so that the primes share their code. Arrays in registers need constant indices, so each
- * turn uses the same end of the Lines and moves the other primes along. */
+/* A loop, so that two primes share their code. Arrays in registers need constant indices, so the
+ * core stays out of that: one prime has it between the turns, and the other before or after. */
 #define EACH_PRIME(l) _Pragma("unroll 1") for (uint l = 0; l < PRIMES; l++)
+#define LAST_PRIME (PRIMES - 1)
 
-INLINE void shift_primes(Lines *lines)
+INLINE void finish_prime(Lines *lines, Tile tile, uint l)
 {
-    UNROLLED (line, 2, 2)
-        UNROLLED (l, PRIMES - 1, LANES)
-            UNROLLED (i, RUNS, RUNS)
-                lines->at[line][l][i] = lines->at[line][l + 1][i];
+    tile.lane = PRIME_LANE(l);
+    EACH_CORE_JOB (a, set)
+        finish_lane(lines + set, tile, a);
+}
+
+INLINE void start_prime(Lines *lines, Tile tile, uint l)
+{
+    tile.lane = PRIME_LANE(l);
+    EACH_CORE_JOB (a, set) {
+        UNROLLED (line, 2, 2)
+            dft(tile.lane, lines[set].at[line][l], RUNS);
+        write_both(lines[set].at[0][l], lines[set].at[1][l], tile, COLUMNS, 0, a);
+    }
 }
 
 /* From the matrix up to the real lane's core. Each lane is read during the one before it. */
@@ -167,12 +178,12 @@ INLINE void enter_lanes(Lines *lines, Tile tile, Window window, Monitor *monitor
         enter_tile(&edge, tile, window, COLUMNS, monitor);
         request_edge(&edge, window, LANE_AT(l + 1), COLUMNS);
         inner_stages(tile, COLUMNS, true);
-        EACH_CORE_JOB (a, set) {
-            shift_primes(lines + set);
-            finish_lane(lines[set].at[0][PRIMES - 1], lines[set].at[1][PRIMES - 1], tile, a);
-        }
+        if (l < LAST_PRIME)
+            finish_prime(lines, tile, 0);
         group_sync();
     }
+    finish_prime(lines, tile, LAST_PRIME);
+    group_sync();
 #endif
     tile.lane = REAL_LANE;
     enter_tile(&edge, tile, window, COLUMNS, monitor);
@@ -183,16 +194,14 @@ INLINE void leave_lanes(Lines *lines, Tile tile, Window window, Monitor *monitor
 {
     leave_tile(tile, window, COLUMNS, monitor);
 #if PRIMES
+    group_sync();
+    start_prime(lines, tile, 0);
     EACH_PRIME (l) {
         tile.lane = PRIME_LANE(l);
-        group_sync();
-        EACH_CORE_JOB (a, set) {
-            UNROLLED (line, 2, 2)
-                dft(tile.lane, lines[set].at[line][0], RUNS);
-            write_both(lines[set].at[0][0], lines[set].at[1][0], tile, COLUMNS, 0, a);
-            shift_primes(lines + set);
-        }
         leave_tile(tile, window, COLUMNS, monitor);
+        group_sync();
+        if (l < LAST_PRIME)
+            start_prime(lines, tile, LAST_PRIME);
     }
 #endif
 }

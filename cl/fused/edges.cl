@@ -87,8 +87,11 @@ INLINE uint edge_checksum(const Butterflies *points, int pass, EdgeJob job)
     return job.original * sum;
 }
 
-INLINE void mirror(Butterflies *points, EdgeJob job)
+/* Few rows are mirrored, and without doubles a branch costs less than the signs. */
+INLINE void mirror(Butterflies *points, int pass, EdgeJob job)
 {
+    if (PRIMES && pass == ROWS && !job.mirrored)
+        return;
     UNROLLED (k, job.access.width, 2)
         UNROLLED (i, job.access.count, MAX_RADIX)
             points->u[k][i] = conjugate_if(job.access.lane, points->u[k][i], job.mirrored);
@@ -97,10 +100,10 @@ INLINE void mirror(Butterflies *points, EdgeJob job)
 INLINE void edge_transform(Butterflies *points, Tile tile, int pass, EdgeJob job, bool inverse)
 {
     if (!inverse)
-        mirror(points, job);
+        mirror(points, pass, job);
     transform(points, job.access.width, tile, pass, EDGE(pass), job.twiddles, inverse);
     if (inverse)
-        mirror(points, job);
+        mirror(points, pass, job);
 }
 
 /* Where most of the matrix is beyond the last cache, a group prefetches what is due a few

@@ -213,6 +213,14 @@ INLINE void get_twiddles(Point *w, Tile tile, int pass, int s, uint number, bool
     }
 }
 
+/* Whether a prime lane's values are tight where they meet the stage's twiddles; see prime.cl.
+ * Weighed digits are not, unless the core adds up at most four, and nor is what columns make of
+ * tags. */
+INLINE bool is_tight(int pass, int s, bool inverse)
+{
+    return pass == ROWS || (!TAGGED && (inverse || s > 1 || RADIX(COLUMNS, 0) <= 4));
+}
+
 /* Transforms `width` butterflies that have the twiddles of butterfly `number`. */
 INLINE void transform(Butterflies *job, int width, Tile tile, int pass, int s, uint number,
                       bool inverse)
@@ -225,7 +233,7 @@ INLINE void transform(Butterflies *job, int width, Tile tile, int pass, int s, u
     UNROLLED (k, width, 2) {
         if (scales && !inverse)
             job->u[k][0] *= SCALE;
-        butterfly(tile.lane, job->u[k], w, RADIX(pass, s), inverse, pass == ROWS);
+        butterfly(tile.lane, job->u[k], w, RADIX(pass, s), inverse, is_tight(pass, s, inverse));
         if (scales && inverse)
             job->u[k][0] *= SCALE;
     }

@@ -31,7 +31,7 @@ INLINE void dft2(Lane lane, Point *u)
 
 INLINE void dft4(Lane lane, Point *u)
 {
-    LANE_DFT(lane, u, 4, prime_dft4(FIELD(lane), pairs, 1, false), real_dft4(u, 1, 1, 1));
+    LANE_DFT(lane, u, 4, prime_dft4(pairs, 1), real_dft4(u, 1, 1, 1));
 }
 
 INLINE void dft_odd(Lane lane, Point *u, int radix, int size)
@@ -116,8 +116,9 @@ INLINE void butterfly(Lane lane, Point *u, const Point *w, int radix, bool inver
     if (inverse)
         inverse_dft(lane, u, radix);
     UNROLLED (i, radix, MAX_RADIX)
-        u[i] = i ? mul(lane, u[i], inverse ? conjugate(lane, w[i]) : w[i], tight)
-                 : mul_one(lane, u[0]);
+        u[i] = i == 0    ? mul_one(lane, u[0])
+               : inverse ? mul_conjugate(lane, u[i], w[i], tight)
+                         : mul(lane, u[i], w[i], tight);
     if (!inverse)
         dft(lane, u, radix);
 }

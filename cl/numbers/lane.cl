@@ -98,6 +98,13 @@ INLINE Point mul(Lane lane, Point a, Point twiddle, bool tight)
                    real_mul(a, twiddle));
 }
 
+/* By the twiddle's conjugate. With the halves swapped, a prime lane need not negate anything. */
+INLINE Point mul_conjugate(Lane lane, Point a, Point twiddle, bool tight)
+{
+    return BY_LANE(lane, swap_halves(lane, mul(lane, swap_halves(lane, a), twiddle, tight)),
+                   real_mul(a, real_conjugate(twiddle)));
+}
+
 /* A twiddle times one near 1, which the real lane's tables give less 1. */
 INLINE Point mul_near_one(Lane lane, Point a, Point twiddle)
 {

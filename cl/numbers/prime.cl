@@ -2,7 +2,8 @@
  * size, these have a root of that order whose inverse is its conjugate, just as the complex numbers
  * do.
  *
- * Values are signed and reduced lazily. The host picks q < 202,000,000, so q / 2^32 < 0.0471.
+ * Values are signed and reduced lazily. The host picks 2^25 < q < 202,000,000, so
+ * q / 2^32 < 0.0471.
  *   - A value is *reduced* if each half is within 0.81 q.
  *   - It is also *tight* if their magnitudes add up to less than 1.325 q, which is under 2^28.
  *   - A value of *size* n has n times those bounds. At size 8 a half is within 6.48 q, and a tight
@@ -21,7 +22,8 @@ typedef int2 Factor;
 typedef struct {
     int q, minus_inverse; /* -1 / q modulo 2^32. */
     int minus_q, quarter_twiddle;
-    Factor one, sqrt_half;
+    int reciprocal; /* 2^32 / q, rounded. */
+    Factor sqrt_half;
     Factor sine_third;    /* Of a third of a turn. */
     Factor sqrt5_fourth;  /* Half the difference of the cosines of one and two fifths of a turn. */
     Pair sixteenth;       /* This and the next are twiddles. */
@@ -44,22 +46,39 @@ INLINE int times_twiddle(Field f, int a, int w)
     return montgomery(f, mul_wide(a, w));
 }
 
-/* The quotient is rounded, and was at most |a| / 2^33 off before. So this is within 0.75 q for any
- * a, and within 0.66 q up to size 8. */
-INLINE int times_factor(Field f, int a, Factor w)
+/* a * w + c. The quotient is rounded, and was at most |a| / 2^33 off before. So the product is
+ * within 0.75 q for any a, and within 0.66 q up to size 8. */
+INLINE int times_factor(Field f, int a, Factor w, int c)
 {
     const int quotient = as_int2(mad_wide(a, w.y, 1L << 31)).y;
-    return (int)((uint)a * (uint)w.x + (uint)quotient * (uint)f->minus_q);
+    return mad_low(quotient, f->minus_q, mad_low(a, w.x, c));
+}
+
+INLINE Pair prime_scaled_add(Field f, Pair a, Factor w, Pair c)
+{
+    return (Pair)(times_factor(f, a.x, w, c.x), times_factor(f, a.y, w, c.y));
 }
 
 INLINE Pair prime_scaled(Field f, Pair a, Factor w)
 {
-    return (Pair)(times_factor(f, a.x, w), times_factor(f, a.y, w));
+    return prime_scaled_add(f, a, w, 0);
+}
+
+INLINE Pair prime_sum(Pair a, Pair b, Pair c)
+{
+    return (Pair)(add_three(a.x, b.x, c.x), add_three(a.y, b.y, c.y));
+}
+
+/* As for the factor 1, but the quotient comes from the top half of a. That adds 2^16 to the bound,
+ * which up to size 8 stays within 0.66 q. */
+INLINE int reduce_half(Field f, int a)
+{
+    return mad_low(mad_top(a, f->reciprocal, 1 << 15) >> 16, f->minus_q, a);
 }
 
 INLINE Pair prime_reduce(Field f, Pair a)
 {
-    return prime_scaled(f, a, (Factor)(1, f->one.y));
+    return (Pair)(reduce_half(f, a.x), reduce_half(f, a.y));
 }
 
 /* a / 2^bits, for 1 to 3 bits. Each half is within |a| / 2^bits + (1 - 1 / 2^bits) q + 1. */
@@ -78,11 +97,11 @@ INLINE Pair prime_times_i(Pair a)
     return (Pair)(-a.y, a.x);
 }
 
-/* These five leave products yet to be divided by 2^32. All but the first two add the halves of a,
- * which must fit an int. */
+/* These five leave products yet to be divided by 2^32. All but the first two combine the halves of
+ * a, whose magnitudes together must fit an int. */
 INLINE long2 wide_mul(Pair a, Pair b)
 {
-    return (long2)(mad_wide(a.x, b.x, mul_wide(a.y, -b.y)), mad_wide(a.x, b.y, mul_wide(a.y, b.x)));
+    return (long2)(mad_wide(a.x, b.x, mul_wide(a.y, -b.y)), mad_wide(a.y, b.x, mul_wide(a.x, b.y)));
 }
 
 INLINE long2 wide_mul_add(Pair a, Pair b, long2 c)
@@ -93,8 +112,8 @@ INLINE long2 wide_mul_add(Pair a, Pair b, long2 c)
 
 INLINE long2 wide_mul_by_three(Pair a, Pair b)
 {
-    const long both = mul_wide(a.x + a.y, b.x);
-    return (long2)(mad_wide(a.y, -b.x - b.y, both), mad_wide(a.x, b.y - b.x, both));
+    const long both = mul_wide(a.x - a.y, b.y);
+    return (long2)(mad_wide(a.x, b.x - b.y, both), mad_wide(a.y, b.x + b.y, both));
 }
 
 INLINE long2 wide_square(Pair a)

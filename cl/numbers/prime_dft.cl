@@ -9,18 +9,33 @@ INLINE void prime_dft2(Pair *u)
     u[1] = a - u[1];
 }
 
-/* Outputs have the sizes of the four inputs together. If `scales`, u[step] and u[3 step] are
- * multiplied by sqrt(1 / 2), and together count as 1. */
-INLINE void prime_dft4(Field f, Pair *u, int step, bool scales)
+/* A transform of four, given the sum p and the difference m of inputs 0 and 2. */
+INLINE void finish_dft4(Pair *u, int step, Pair p, Pair m, Pair one, Pair three)
 {
-    const Pair p = u[0] + u[2 * step], m = u[0] - u[2 * step];
-    Pair q = u[step] + u[3 * step], r = u[step] - u[3 * step];
-    if (scales)
-        q = prime_scaled(f, q, f->sqrt_half), r = prime_scaled(f, r, f->sqrt_half);
-    u[0] = p + q;
-    u[step] = m + prime_times_i(r);
-    u[2 * step] = p - q;
-    u[3 * step] = m - prime_times_i(r);
+    u[0] = prime_sum(p, one, three);
+    u[step] = prime_sum(m, prime_times_i(one), -prime_times_i(three));
+    u[2 * step] = prime_sum(p, -one, -three);
+    u[3 * step] = prime_sum(m, -prime_times_i(one), prime_times_i(three));
+}
+
+/* Outputs have the sizes of the four inputs together. */
+INLINE void prime_dft4(Pair *u, int step)
+{
+    finish_dft4(u, step, u[0] + u[2 * step], u[0] - u[2 * step], u[step], u[3 * step]);
+}
+
+/* Even outputs have size 8, and odd ones 5. Sums take three terms wherever that makes fewer. */
+INLINE void prime_dft8(Field f, Pair *u)
+{
+    Pair even[4];
+    finish_dft4(even, 1, u[0] + u[4], u[0] - u[4], u[2], u[6]);
+    const Pair ends = u[1] - u[5];
+    const Pair s = prime_sum(ends, u[3], -u[7]), d = prime_sum(ends, -u[3], u[7]);
+    finish_dft4(u, 2, even[0], even[2], u[1] + u[5], u[3] + u[7]);
+    u[1] = prime_scaled_add(f, prime_times_i(s) + d, f->sqrt_half, even[1]);
+    u[3] = prime_scaled_add(f, prime_times_i(s) - d, f->sqrt_half, even[3]);
+    u[5] = prime_sum(even[1], even[1], -u[1]);
+    u[7] = prime_sum(even[3], even[3], -u[3]);
 }
 
 /* a * (1 + i), of at most twice the size. */
@@ -29,30 +44,13 @@ INLINE Pair turned(Pair a)
     return a + prime_times_i(a);
 }
 
-/* Even outputs have size 8, and odd ones 5. */
-INLINE void prime_dft8(Field f, Pair *u)
-{
-    Pair v[8];
-    UNROLLED (i, 4, 4) {
-        v[2 * i] = u[i] + u[i + 4];
-        v[2 * i + 1] = u[i] - u[i + 4];
-    }
-    v[3] = turned(v[3]);
-    v[5] = prime_times_i(v[5]);
-    v[7] = prime_times_i(turned(v[7]));
-    prime_dft4(f, v, 2, false);
-    prime_dft4(f, v + 1, 2, true);
-    UNROLLED (i, 8, 8)
-        u[i] = v[i];
-}
-
 /* The first layer leaves size 4. In the second, one input of each butterfly keeps that, and the
  * other three are reduced, most by their twiddles; so outputs have size 7. */
 INLINE void prime_dft16(Field f, Pair *u)
 {
     Pair v[16];
     UNROLLED (i, 4, 4)
-        prime_dft4(f, u + i, 4, false);
+        prime_dft4(u + i, 4);
     UNROLLED (i, 16, 16) {
         const int sixteenths = i / 4 * (i % 4);
         const Pair a = u[i % 4 * 4 + i / 4];
@@ -64,7 +62,7 @@ INLINE void prime_dft16(Field f, Pair *u)
         v[i] = sixteenths & 8 ? -part : sixteenths & 4 ? prime_times_i(part) : part;
     }
     UNROLLED (i, 4, 4)
-        prime_dft4(f, v + i, 4, false);
+        prime_dft4(v + i, 4);
     UNROLLED (i, 16, 16)
         u[i] = v[i];
 }
@@ -79,10 +77,10 @@ INLINE Pair prime_odd_root(Field f, int radix, int k)
 
 /* For the next four, sum[j] and difference[j] are those of inputs j + 1 and -(j + 1), of size
  * 2 * size <= 8. Output 0 is the first input plus `total`, and outputs k + 1 and -(k + 1) are the
- * first plus even[k], plus and minus i * odd[k]. */
+ * first plus `common` and even[k], plus and minus i * odd[k]. */
 typedef struct {
     Pair sum[6], difference[6];
-    Pair total, even[6], odd[6];
+    Pair total, common, even[6], odd[6];
 } OddParts;
 
 /* The sum of cosines or sines times `terms`, for output k. Each half is within
@@ -127,17 +125,18 @@ INLINE void find_three_parts(Field f, OddParts *parts, int size)
 }
 
 /* The cosines are -1 / 4 plus and minus sqrt(5) / 4, and the odd parts are one complex product.
- * Needs size <= 2. Even parts have size 4.2 at most, and odd ones 1.2. */
+ * Needs size <= 2. With the common part, even ones have size 4.2 at most, and odd ones 1.2. */
 INLINE void find_five_parts(Field f, OddParts *parts, int size)
 {
-    const Pair total = parts->sum[0] + parts->sum[1], quarter = prime_halved(f, total, 2);
+    const Pair total = parts->sum[0] + parts->sum[1];
     const Pair spread = prime_scaled(f, parts->sum[0] - parts->sum[1], f->sqrt5_fourth);
-    const Pair sines = (Pair)(prime_odd_root(f, 5, 1).y, prime_odd_root(f, 5, 2).y);
+    const Pair sines = (Pair)(prime_odd_root(f, 5, 2).y, -prime_odd_root(f, 5, 1).y);
     const Pair *d = parts->difference;
-    const Pair x = prime_mul(f, (Pair)(d[0].x, -d[1].x), sines, true);
-    const Pair y = prime_mul(f, (Pair)(d[0].y, -d[1].y), sines, true);
+    const Pair x = prime_mul(f, (Pair)(d[1].x, d[0].x), sines, true);
+    const Pair y = prime_mul(f, (Pair)(d[1].y, d[0].y), sines, true);
     parts->total = size > 1 ? prime_reduce(f, total) : total;
-    parts->even[0] = spread - quarter, parts->even[1] = -spread - quarter;
+    parts->common = -prime_halved(f, total, 2);
+    parts->even[0] = spread, parts->even[1] = -spread;
     parts->odd[0] = (Pair)(x.x, y.x), parts->odd[1] = (Pair)(x.y, y.y);
 }
 
@@ -145,6 +144,7 @@ INLINE void find_five_parts(Field f, OddParts *parts, int size)
 INLINE void prime_dft_odd(Field f, Pair *u, int radix, int size)
 {
     OddParts parts;
+    parts.common = 0;
     UNROLLED (j, radix / 2, 6) {
         parts.sum[j] = u[j + 1] + u[radix - 1 - j];
         parts.difference[j] = u[j + 1] - u[radix - 1 - j];
@@ -156,8 +156,9 @@ INLINE void prime_dft_odd(Field f, Pair *u, int radix, int size)
     else
         find_parts(f, &parts, radix, size);
     UNROLLED (k, radix / 2, 6) {
-        u[k + 1] = u[0] + parts.even[k] + prime_times_i(parts.odd[k]);
-        u[radix - 1 - k] = u[0] + parts.even[k] - prime_times_i(parts.odd[k]);
+        u[k + 1] = prime_sum(u[0] + parts.common, parts.even[k], prime_times_i(parts.odd[k]));
+        u[radix - 1 - k] =
+            prime_sum(u[0] + parts.common, parts.even[k], -prime_times_i(parts.odd[k]));
     }
     u[0] += parts.total;
 }

@@ -88,14 +88,15 @@ INLINE long prime_product(void)
 INLINE Value unweigh(Word x, WordWeight inverse, Peaks *peaks)
 {
     long low = 0;
-    Real known = 0;
     UNROLLED (l, PRIMES, PRIMES) {
-        const int q = prime_fields[l].q;
         const int y = times_twiddle(prime_fields + l, x.exact[l], inverse.exact[l]);
-        const int others = (int)(prime_product() / q);
+        const int others = (int)(prime_product() / prime_fields[l].q);
         low = l ? mad_wide(y, others, low) : mul_wide(y, others);
-        known = l ? fma((Real)y, 1 / (Real)q, known) : (Real)y * (1 / (Real)q);
     }
+    /* With two primes Q is above 2^51, and the low word makes no difference here. */
+    const int dropped = 32 * (PRIMES - 1);
+    const Real known =
+        (Real)(int)(low >> dropped) * ((Real)(1L << dropped) / (Real)prime_product());
     const Real rounded = fma(x.real, inverse.real, -known) + ROUNDER;
     const Real roundoff = fma(x.real, inverse.real, ROUNDER - rounded) - known;
     peaks->roundoff = raise_peak(peaks->roundoff, high_word(roundoff));
@@ -106,7 +107,7 @@ INLINE Value unweigh(Word x, WordWeight inverse, Peaks *peaks)
 INLINE Carry split_digit(long v, uint bits, int *digit)
 {
     *digit = sign_extend((int)v, bits);
-    return (v >> bits) + ((uint)*digit >> 31);
+    return shift_long(v, bits) + ((uint)*digit >> 31);
 }
 
 /* x = low + high * 2^32 */
@@ -115,17 +116,17 @@ INLINE int2 signed_halves(long x)
     return (int2)((int)x, (int)((x - (int)x) >> 32));
 }
 
-/* The sum takes up to 80 bits, as `high` and the low word of `low`. Either the multiple or Q fits
- * an int, and the limit on values keeps the carry within 62 bits. */
+/* The sum takes up to 80 bits: low + upper * other * 2^32, as either the multiple or Q fits an int.
+ * The limit on values keeps the carry within 62 bits, and upper * 2^(32 - bits) within 31. */
 INLINE Carry split_value(Value v, Carry carry, uint bits, int *digit)
 {
     const int2 multiple = signed_halves(v.multiple), product = signed_halves(prime_product());
+    const int upper = REAL_BITS == 64 ? multiple.y : multiple.x;
+    const int other = REAL_BITS == 64 ? product.x : product.y;
     const long low = mad_wide(multiple.x, product.x, v.low) + carry;
-    const long high = REAL_BITS == 64 ? mad_wide(multiple.y, product.x, low >> 32)
-                                      : mad_wide(multiple.x, product.y, low >> 32);
     *digit = sign_extend((int)low, bits);
-    const uint middle = (uint)(upsample((uint)high, (uint)low) >> bits);
-    return upsample((int)(high >> bits), middle) + ((uint)*digit >> 31);
+    return mad_wide(shift_down(upsample(upper, 0u), bits), other, shift_long(low, bits)) +
+           ((uint)*digit >> 31);
 }
 
 #endif

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The bounds in cl/numbers/prime.cl depend on this. */
+/* The bounds in cl/numbers/prime.cl depend on these. */
+#define PRIME_FLOOR (1U << 25)
 #define PRIME_LIMIT 202000000U
 
 const char *numbers_name(NumberType type)
@@ -41,7 +42,7 @@ static uint64_t find_primes(NumberType type, uint32_t length, uint32_t primes[MA
     uint64_t product = 1;
     for (unsigned i = 0; i < type.primes; i++) {
         primes[i] = prime_field_find(length / 2, i ? primes[i - 1] : PRIME_LIMIT);
-        product *= primes[i];
+        product *= primes[i] > PRIME_FLOOR ? primes[i] : 0;
     }
     return product;
 }
@@ -92,10 +93,10 @@ static void append_field(GString *text, const PrimeField *field)
     uint32_t inverse = q;
     while (inverse * q != 1)
         inverse *= 2 - q * inverse;
-    g_string_append_printf(text, "{%u,%d,-%u,%d,", q, (int32_t)-inverse, q,
-                           numbers_montgomery(field, quarter));
+    g_string_append_printf(text, "{%u,%d,-%u,%d,%lld,", q, (int32_t)-inverse, q,
+                           numbers_montgomery(field, quarter), llroundl(0x1p32L / q));
     const uint32_t cosines = constant_root(field, 1, 5).re + q - constant_root(field, 2, 5).re;
-    const uint32_t factors[] = {1, constant_root(field, 1, 8).re, constant_root(field, 1, 3).im,
+    const uint32_t factors[] = {constant_root(field, 1, 8).re, constant_root(field, 1, 3).im,
                                 prime_field_multiply(field, cosines, (q + 1) / 2)};
     for (size_t i = 0; i < G_N_ELEMENTS(factors); i++)
         append_factor(text, field, factors[i]);

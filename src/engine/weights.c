@@ -67,14 +67,18 @@ Steps weights_steps(const Numbers *numbers, WordLayout layout, RunLayout runs)
         steps.run_fraction[i] =
             (uint32_t)(fraction(layout, first) >> 32) - (1U << 31) / layout.length;
         for (uint32_t j = 0; j < 4; j++)
-            steps.weight[i][j] = plain_weight(layout, first + j);
+            if (numbers->type.primes)
+                steps.wrap_limit[i][j] =
+                    (uint32_t)(((uint64_t)word_phase(layout, first + j) << 32) / layout.length);
+            else
+                steps.weight[i][j] = plain_weight(layout, first + j);
     }
     return steps;
 }
 
 size_t weights_steps_bytes(NumberType type)
 {
-    return type.primes ? offsetof(Steps, weight) : sizeof(Steps);
+    return type.primes ? offsetof(Steps, wrap_limit[MAX_RUNS]) : sizeof(Steps);
 }
 
 GArray *weights_stepped_table(WordLayout layout, RunLayout runs, long double gain)

@@ -16,7 +16,10 @@ typedef struct {
     uint64_t run_width, word_width;
     uint32_t exponent, value_limit;
     uint64_t padding;
-    Weight weight[MAX_RUNS][4]; /* Not passed to the kernels of a type that has primes. */
+    union {
+        uint32_t wrap_limit[MAX_RUNS][4];
+        Weight weight[MAX_RUNS][4];
+    };
 } Steps;
 
 typedef struct {
