@@ -33,7 +33,7 @@ INLINE Tile row_tile(local Cell *points, local Point *twiddles, global const Poi
 }
 
 /* A tile is two neighbouring rows, unless they come from the first two slots and need the table.
- * Even if that is damaged, it must not send a group outside the matrix. */
+ * Even if that is damaged, it must not send a group outside the matrix, or split an access. */
 INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
 {
     const uint number = row_number(group);
@@ -43,8 +43,8 @@ INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
     if (number / PIECES % (SLOTS / 2))
         return (Window){matrix, number, {start, start + matrix_index(1, 0)}};
     const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));
-    return (Window){
-        matrix, number, {min(starts[number].x, last), min(starts[number].y, last)}, true};
+    const uint2 listed = min(starts[number], last) & (is_narrow(LANE_AT(0)) ? ~1u : ~0u);
+    return (Window){matrix, number, {listed.x, listed.y}, true};
 }
 
 INLINE void row_core(Tile tile, uint job, int product, global Cell *kept)
