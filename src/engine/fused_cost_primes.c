@@ -178,3 +178,9 @@ double primes_cost_of_resident_pass(const Pass *pass, uint32_t points, const Gpu
                         lanes * (53 * work.barriers + 356 * work.edge_rounds);
     return 1840 + time * (1 + 2.39 * lack * lack);
 }
+
+/* Whatever the shape, lengths with two factors of 5 take longer than the rest of the model says. */
+double primes_length_penalty(uint32_t points, const GpuLimits *limits)
+{
+    return !limits->is_cpu && points % 25 == 0 ? 1.035 : 1;
+}

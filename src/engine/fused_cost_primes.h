@@ -12,3 +12,6 @@ uint32_t primes_registers_wanted(const Pass *pass);
 
 /* The multiplier's cycles in a butterfly of a prime lane and its twiddles. */
 double primes_butterfly_cycles(unsigned radix);
+
+/* A factor on the cost of every shape of so many points. */
+double primes_length_penalty(uint32_t points, const GpuLimits *limits);

@@ -3,6 +3,7 @@
 #include "engine/fused_planner.h"
 
 #include "engine/fused_cost.h"
+#include "engine/fused_cost_primes.h"
 #include "engine/fused_line.h"
 
 #include <math.h>
@@ -37,6 +38,8 @@ static void keep_if_best(Planner *planner, FusedShape shape, double cost)
 {
     if (isinf(cost))
         return;
+    if (planner->numbers.primes)
+        cost *= primes_length_penalty(planner->points, planner->limits);
     unsigned rank = planner->n_best;
     for (; rank > 0 && cost < planner->best[rank - 1].cycles; rank--)
         if (rank < PLANNER_RANKS)

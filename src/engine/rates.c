@@ -154,7 +154,7 @@ bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GE
  * that the sums are an H100's times. */
 static double squaring_time(const Rates *rates, NumberType numbers, uint32_t p)
 {
-    static const double with_doubles[N_RATES] = {230, 86, 0}, without[N_RATES] = {590, 0, 125};
+    static const double with_doubles[N_RATES] = {230, 86, 0}, without[N_RATES] = {555, 0, 118};
     double seconds = 0;
     for (RateKind kind = 0; kind < N_RATES; kind++)
         seconds += (numbers.single ? without : with_doubles)[kind] * rates->seconds[kind];
