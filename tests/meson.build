@@ -31,14 +31,14 @@ numbers_test = executable(
 test('numbers', numbers_test, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
 
 sources_under_test = {'fuzz': settings_sources, 'against': files('../src/cli/against.c')}
-foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work', 'fuzz', 'against', 'line_forms', 'recovery']
+foreach name : ['engine', 'math', 'plan', 'checkpoint', 'run', 'proof', 'work', 'fuzz', 'against', 'line_forms', 'recovery']
   program = executable(
     name + '_test',
     'unit' / name + '_test.c',
     'unit/support.c',
     sources_under_test.get(name, []),
     dependencies: core_dependency,
-    link_args: name == 'driver' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
+    link_args: name == 'run' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
   )
   test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
   if name == 'engine'

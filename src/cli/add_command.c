@@ -73,7 +73,7 @@ int add_command(Settings *settings, char **operands, GError **error)
             output_noticef("%s is in the queue already", line);
     }
     g_auto(GStrv) lines = g_strv_builder_end(builder);
-    if (*error || !*lines || !append(settings->test.dir, path, lines, error))
+    if (*error || !*lines || !append(settings->run.storage.dir, path, lines, error))
         return STATUS_DONE;
     for (char **line = lines; *line; line++) {
         g_autofree char *valid = g_utf8_make_valid(*line, -1);

@@ -29,26 +29,26 @@ bool against_read(const char *path, GError **error)
 
 bool against_begin(Settings *settings, GError **error)
 {
-    TestOptions *options = &settings->test;
+    RunSetup *setup = &settings->run;
     if (!settings->against)
         return true;
     /* The daemon has read the file once. That it has gone since is no reason to hold up a job. */
     g_autoptr(GError) failure = NULL;
-    if (!against_read(settings->against, options->is_assignment ? &failure : error)) {
+    if (!against_read(settings->against, setup->request.is_assignment ? &failure : error)) {
         if (failure)
             output_noticef("%s; this job is not compared", failure->message);
         return failure;
     }
-    against.theirs = sightings_of(&against.sightings, options->p, options->task.kind);
+    against.theirs = sightings_of(&against.sightings, setup->request.p, setup->request.task.kind);
     against.residues = g_array_new(false, false, sizeof(Residue));
     against.comparison = comparison_new();
     against.own = own_run_new();
     for (const Sighting *other = against.theirs.first; other < against.theirs.end; other++)
         g_array_append_vals(against.residues, &other->residue, 1);
-    options->references = against.residues;
-    return against.residues->len || options->is_assignment ||
+    setup->timing.references = against.residues;
+    return against.residues->len || setup->request.is_assignment ||
            fail(error, LLCL_ERROR_USAGE, "%s has no residue of the %s test of M%u", against.path,
-                test_names[options->task.kind], options->p);
+                test_names[setup->request.task.kind], setup->request.p);
 }
 
 static SightingRange theirs_at(uint32_t iteration)

@@ -146,7 +146,7 @@ const Command *arguments_parse(char **argv, Settings *settings, char ***operands
         return NULL;
     if (settings->help || settings->version)
         return command;
-    return config_file_load(settings, settings->config, settings->test.dir, error) &&
+    return config_file_load(settings, settings->config, settings->run.storage.dir, error) &&
                    apply(given, command, settings, error)
                ? command
                : NULL;

@@ -48,7 +48,7 @@ static bool read_exponents(char **operands, GArray *exponents, GError **error)
 
 GArray *exponents_to_time(Settings *settings, char **operands, GError **error)
 {
-    const Hardware *hardware = &settings->test.hardware;
+    const Hardware *hardware = &settings->run.hardware;
     g_autoptr(GArray) exponents = g_array_new(false, false, sizeof(uint32_t));
     if (!read_exponents(operands, exponents, error) ||
         (hardware->engine != ENGINE_GMP && !hardware_choose(settings, error)))
@@ -62,25 +62,27 @@ GArray *exponents_to_time(Settings *settings, char **operands, GError **error)
 
 int bench_command(Settings *settings, char **operands, GError **error)
 {
-    TestOptions *options = &settings->test;
+    RunSetup *setup = &settings->run;
     g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
     if (!exponents)
         return STATUS_USAGE;
-    const GpuDevice *device = options->hardware.device;
-    const uint32_t last_iteration = options->last_iteration;
-    options->task.kind = settings->prp ? TEST_PRP : TEST_LL;
-    options->dir = NULL;
-    options->report_every = UINT32_MAX;
-    options->time_limit_us = last_iteration == TEST_TO_THE_END ? TIME_LIMIT_US : 0;
-    options->observer =
-        (Observer){.notice = output_notice, .report = show_timing, .is_waiting = output_is_waiting};
-    options->should_stop = signals_want_stop;
+    const GpuDevice *device = setup->hardware.device;
+    const uint32_t last_iteration = setup->request.last_iteration;
+    setup->request.task.kind = settings->prp ? TEST_PRP : TEST_LL;
+    setup->storage.dir = NULL;
+    setup->timing.report_every = UINT32_MAX;
+    setup->timing.time_limit_us = last_iteration == TO_THE_END ? TIME_LIMIT_US : 0;
+    setup->observer = (Observer){.notice = output_notice,
+                                 .should_stop = signals_want_stop,
+                                 .report = show_timing,
+                                 .is_waiting = output_is_waiting};
     output_line(NULL, "%s\n%10s %10s  %-6s %7s %9s %10s  %s", device ? device->name : "CPU",
                 "exponent", "us/iter", "engine", "length", "round-off", "iteration", "res64");
     for (unsigned i = 0; i < exponents->len && !*error; i++) {
-        options->p = g_array_index(exponents, uint32_t, i);
-        options->last_iteration = MIN(last_iteration, task_iterations(&options->task, options->p));
-        g_auto(TestOutcome) outcome = test_run(options);
+        setup->request.p = g_array_index(exponents, uint32_t, i);
+        setup->request.last_iteration =
+            MIN(last_iteration, task_iterations(&setup->request.task, setup->request.p));
+        g_auto(RunOutcome) outcome = run_to_end(setup);
         finish_outcome(&outcome, STATUS_DONE, error);
     }
     return STATUS_DONE;

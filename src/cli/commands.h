@@ -21,4 +21,4 @@ void note_report(const Progress *progress);
 int report_error(const GError *error);
 
 /* Passes a test's error on and returns `status`; or, if its worker was abandoned, exits. */
-int finish_outcome(TestOutcome *outcome, int status, GError **error);
+int finish_outcome(RunOutcome *outcome, int status, GError **error);

@@ -7,6 +7,7 @@
 #include "cli/signals.h"
 #include "peers/comparison.h"
 #include "peers/peer_file.h"
+#include "store/folder.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,11 +22,12 @@ static void collect(const Progress *progress)
 
 /* The work is kept like any test's, unless the folder is past what is wanted or is not llcl's own.
  */
-static bool can_use_folder(const TestOptions *options, uint32_t first_wanted)
+static bool can_use_folder(const RunSetup *setup, uint32_t first_wanted)
 {
-    g_autoptr(Checkpoint) last = folder_peek(options->dir, options->p, options->task.kind, false);
-    g_autofree char *post = folder_read_post(options->dir, options->p);
-    return !post && is_prime(options->p) &&
+    g_autoptr(Checkpoint) last =
+        folder_peek(setup->storage.dir, setup->request.p, setup->request.task.kind, false);
+    g_autofree char *post = folder_read_post(setup->storage.dir, setup->request.p);
+    return !post && is_prime(setup->request.p) &&
            (!last || (!last->imported && checkpoint_reach(last) < first_wanted));
 }
 
@@ -74,24 +76,23 @@ static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError
     const uint32_t last = g_array_index(wanted, Residue, wanted->len - 1).iteration;
     if (!hardware_choose_for(settings, any->p, last, error))
         return STATUS_DEVICE;
-    TestOptions options = settings->test;
-    options.p = any->p;
+    RunSetup setup = settings->run;
+    setup.request.p = any->p;
     /* The end of a test of type 2 gives type 1 as well. */
-    options.task = (Task){.kind = any->kind, .residue_type = any->kind == TEST_PRP ? 2 : 0};
-    g_autofree char *spare_dir = own_run_spare_dir(options.dir, any->p);
-    options.dir = any->kind == TEST_PRP ? spare_dir : options.dir;
-    options.proof_power = 0;
-    options.last_iteration = MIN(last, any->p);
-    options.references = wanted;
-    options.needs_all_references = true;
-    options.observer =
-        (Observer){output_notice, show_start, output_bar, collect, output_is_waiting};
-    options.should_stop = signals_want_stop;
-    if (!can_use_folder(&options, MIN(g_array_index(wanted, Residue, 0).iteration, any->p)))
-        options.dir = NULL;
+    setup.request.task = (Task){.kind = any->kind, .residue_type = any->kind == TEST_PRP ? 2 : 0};
+    g_autofree char *spare_dir = own_run_spare_dir(setup.storage.dir, any->p);
+    setup.storage.dir = any->kind == TEST_PRP ? spare_dir : setup.storage.dir;
+    setup.storage.proof_power = 0;
+    setup.request.last_iteration = MIN(last, any->p);
+    setup.timing.references = wanted;
+    setup.timing.needs_all_references = true;
+    setup.observer = (Observer){output_notice, signals_want_stop, show_start, output_bar,
+                                collect,       output_is_waiting, NULL};
+    if (!can_use_folder(&setup, MIN(g_array_index(wanted, Residue, 0).iteration, any->p)))
+        setup.storage.dir = NULL;
     computed = own;
     signals_defer();
-    g_auto(TestOutcome) outcome = test_run(&options);
+    g_auto(RunOutcome) outcome = run_to_end(&setup);
     if (outcome.state)
         own_run_put_state(own, outcome.state);
     return finish_outcome(
@@ -283,7 +284,7 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
     for (SightingRange range = {all, all}; range.end < all + theirs.all->len;) {
         const Residue *test = &range.end->residue;
         range = sightings_of(&theirs, test->p, test->kind);
-        g_auto(OwnRun) own = own_run_read(settings->test.dir, test->p, test->kind, &results);
+        g_auto(OwnRun) own = own_run_read(settings->run.storage.dir, test->p, test->kind, &results);
         const int status = settings->compute ? compute(settings, range, &own, error) : STATUS_DONE;
         if (status != STATUS_DONE || *error)
             return status;

@@ -1,9 +1,9 @@
 #include "cli/hardware.h"
 
 #include "cli/output.h"
-#include "driver/planning.h"
-#include "driver/start_check.h"
+#include "engine/start_check.h"
 #include "gpu/diagnosis.h"
+#include "planning/planning.h"
 
 #include <string.h>
 
@@ -56,7 +56,7 @@ static bool choose_one(Settings *settings, bool is_long, GError **error)
 {
     const char *text = is_all(settings->device) ? NULL : settings->device;
     g_autofree char *first = text ? g_strstrip(g_strndup(text, strcspn(text, ","))) : NULL;
-    return choose(first, is_long, &settings->test.hardware.device, error);
+    return choose(first, is_long, &settings->run.hardware.device, error);
 }
 
 bool hardware_choose(Settings *settings, GError **error)
@@ -66,34 +66,33 @@ bool hardware_choose(Settings *settings, GError **error)
 
 bool hardware_choose_for(Settings *settings, uint32_t p, uint32_t iterations, GError **error)
 {
-    const Hardware *hardware = &settings->test.hardware;
+    const Hardware *hardware = &settings->run.hardware;
     const bool checks_name =
-        settings->device && hardware->engine != ENGINE_GMP && settings->test.worker < 0;
-    return !(checks_name || test_wants_device(p, hardware)) ||
+        settings->device && hardware->engine != ENGINE_GMP && settings->run.storage.worker < 0;
+    return !(checks_name || planning_wants_device(p, hardware)) ||
            choose_one(settings, (double)p * iterations > LONG_WORK, error);
 }
 
 Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations,
                              unsigned n_registers, GError **error)
 {
-    const Hardware *hardware = &settings->test.hardware;
+    const Hardware *hardware = &settings->run.hardware;
     Plan plan;
     if (!hardware_choose_for(settings, p, iterations, error) ||
         !planning_default(&plan, p, hardware, error))
         return NULL;
-    StartCheck *check = start_check_new(p);
+    g_autoptr(Background) check = start_check_prepare(p);
     g_autoptr(Engine) engine = engine_new(&plan, n_registers, hardware->cache_dir, error);
     g_autoptr(GError) failure = NULL;
     if (engine && !start_check_run(check, engine, &failure))
         fail(error, LLCL_ERROR_DEVICE, "%s fails: %s", plan_device_name(&plan), failure->message);
-    start_check_free(check);
     return failure ? NULL : g_steal_pointer(&engine);
 }
 
 static bool add_named(GPtrArray *chosen, const Settings *settings, const char *text, GError **error)
 {
     const GpuDevice *device = NULL;
-    const bool needs_none = settings->test.hardware.engine == ENGINE_GMP;
+    const bool needs_none = settings->run.hardware.engine == ENGINE_GMP;
     if (!needs_none && !choose(text, true, &device, error))
         return false;
     g_ptr_array_add(chosen, (void *)device);

@@ -4,17 +4,17 @@
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "cli/show.h"
-#include "driver/import.h"
-#include "driver/inputs.h"
 #include "peers/foreign.h"
+#include "run/import.h"
+#include "run/inputs.h"
 
 static bool resolve_product(Settings *settings, const Foreign *foreign, GError **error)
 {
     Checkpoint *state = foreign->state;
     g_autoptr(Engine) engine =
         hardware_open_engine(settings, state->p, foreign->block, IMPORT_REGISTERS, error);
-    Calculator calculator = {.engine = engine, .pace = pace_new(false)};
-    return engine && import_resolve_product(state, foreign->block, &calculator, error) &&
+    BatchedEngine batched = {.engine = engine, .batch_size = batch_size_new(false)};
+    return engine && import_resolve_product(state, foreign->block, &batched, error) &&
            ((mersenne_res64(state->residue) == foreign->res64 &&
              state->iteration % foreign->block == 0) ||
             fail(error, LLCL_ERROR_DAMAGED, "its data does not give the residue in its header"));
@@ -24,12 +24,9 @@ static bool take_over(const Settings *settings, Checkpoint *state, GError **erro
 {
     g_autofree char *results_path =
         queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
-    TestOptions options = settings->test;
-    options.p = state->p;
-    options.task = state->task;
-    options.results_path = results_path;
-    options.observer.notice = output_notice;
-    return import_state(state, &options, error);
+    Storage storage = settings->run.storage;
+    storage.results_path = results_path;
+    return import_state(state, &storage, settings->run.request.fresh, output_notice, error);
 }
 
 static char *describe_next_step(const Checkpoint *state)

@@ -2,7 +2,7 @@
  * line of progress below them. Any thread may call these. What a terminal would obey is escaped. */
 #pragma once
 
-#include "driver/test.h"
+#include "run/observer.h"
 
 #include <jansson.h>
 

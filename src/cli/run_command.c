@@ -10,9 +10,9 @@
 #include "cli/signals.h"
 #include "daemon/child.h"
 #include "daemon/daemon.h"
-#include "driver/planning.h"
 #include "engine/lengths.h"
 #include "peers/progress_file.h"
+#include "planning/planning.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -51,10 +51,10 @@ static void update_aid(Task *task, uint32_t p)
 /* Another program's length is taken only where llcl uses doubles too, and it is safe for them. */
 static void take_length(Settings *settings, const Job *job)
 {
-    Hardware *hardware = &settings->test.hardware;
+    Hardware *hardware = &settings->run.hardware;
     const Plan doubles = {.engine = hardware->engine == ENGINE_CLFFT ? ENGINE_CLFFT : ENGINE_FUSED};
     const uint32_t length = job->length ? length_at_least(&doubles, job->length) : 0;
-    if (length && test_wants_device(job->p, hardware) &&
+    if (length && planning_wants_device(job->p, hardware) &&
         length_max_exponent(&doubles, length) >= job->p && hardware_choose(settings, NULL) &&
         !planning_numbers(job->p, hardware).single)
         hardware->length = length;
@@ -62,32 +62,30 @@ static void take_length(Settings *settings, const Job *job)
 
 static int run_job(Settings *settings, const ChildOrders *orders)
 {
-    TestOptions *options = &settings->test;
-    options->dir = ".";
+    RunSetup *setup = &settings->run;
+    setup->storage.dir = ".";
     settings->against = g_getenv(AGAINST_VARIABLE);
     const QueueNames names = settings_queue_names(settings);
     g_autofree char *work_path = queue_work_path(names, orders->queue);
     g_autofree char *results_path = queue_results_path(names, orders->queue);
-    current = (typeof(current)){options->dir, work_path, orders->queue != QUEUE_SHARED};
+    current = (typeof(current)){setup->storage.dir, work_path, orders->queue != QUEUE_SHARED};
     output_set_worker((int)orders->worker);
     settings->device = orders->device;
-    options->p = orders->job.p;
-    options->task = orders->job.task;
-    options->is_assignment = true;
-    options->update_aid = update_aid;
-    options->worker = (int)orders->worker;
-    options->workers = orders->workers;
-    options->results_path = results_path;
-    options->observer =
-        (Observer){output_notice, show_start, orders->workers == 1 ? output_bar : NULL, report,
-                   output_is_waiting};
-    options->should_stop = beat_and_ask;
+    setup->request.p = orders->job.p;
+    setup->request.task = orders->job.task;
+    setup->request.is_assignment = true;
+    setup->storage.worker = (int)orders->worker;
+    setup->storage.workers = orders->workers;
+    setup->storage.results_path = results_path;
+    setup->observer = (Observer){
+        output_notice, beat_and_ask,      show_start, orders->workers == 1 ? output_bar : NULL,
+        report,        output_is_waiting, update_aid};
     take_length(settings, &orders->job);
 
     g_autoptr(GError) failure = NULL;
     const int status = run_test(settings, &failure);
     if (!failure && status == STATUS_DONE)
-        progress_file_remove(options->dir, options->p);
+        progress_file_remove(setup->storage.dir, setup->request.p);
     if (!failure)
         return status;
     const int failed = report_error(failure);
@@ -125,13 +123,13 @@ static char **job_environment(const Settings *settings)
  * work, so it is made only for a daemon that waits for some. */
 static bool enter_folder(Settings *settings, GError **error)
 {
-    const char *dir = settings->test.dir;
+    const char *dir = settings->run.storage.dir;
     if (!settings->once && !g_file_test(dir, G_FILE_TEST_IS_DIR)) {
         if (!file_make_dir(dir, 0777, error))
             return false;
         output_noticef("made the work folder %s", dir);
     }
-    settings->test.dir = ".";
+    settings->run.storage.dir = ".";
     return file_check_links(dir, error) &&
            (chdir(dir) == 0 || file_fail(error, "enter the work folder", dir));
 }
@@ -164,7 +162,7 @@ int run_command(Settings *settings, char **operands, GError **error)
     if (!enter_folder(settings, error))
         return STATUS_FILE;
     daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, command, environment,
-                                settings->once, settings->test.watchdog_us, output_notice,
+                                settings->once, settings->run.checks.watchdog_us, output_notice,
                                 tell_of_worker, signals_want_stop},
                error);
     /* Nobody asked for this stop, so it must not pass for success. */

@@ -2,10 +2,10 @@
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
-#include "driver/known.h"
-#include "driver/planning.h"
 #include "engine/lengths.h"
 #include "gpu/memory_test.h"
+#include "planning/known.h"
+#include "planning/planning.h"
 
 /* A CPU would take minutes over the rest. */
 #define CPU_TESTS 2
@@ -105,7 +105,7 @@ static void burn_in(Tally *tally, int64_t duration_us)
 
 int selftest_command(Settings *settings, char **operands, GError **error)
 {
-    const Hardware *hardware = &settings->test.hardware;
+    const Hardware *hardware = &settings->run.hardware;
     if (*operands)
         return fail(error, LLCL_ERROR_USAGE, "`llcl selftest` takes no \"%s\"", *operands);
     if (hardware->engine == ENGINE_GMP)

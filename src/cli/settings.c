@@ -4,6 +4,7 @@
 #include "cli/suggest.h"
 #include "engine/lengths.h"
 #include "math/proof_layout.h"
+#include "proof/prover.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -69,21 +70,21 @@ PARSER(parse_count_or_auto)
 
 PARSER(parse_shift)
 {
-    return amount_parse_count(text, 0, MAX_EXPONENT - 1, &settings->test.shift, error);
+    return amount_parse_count(text, 0, MAX_EXPONENT - 1, &settings->run.request.shift, error);
 }
 
 PARSER(parse_local_memory)
 {
-    settings->test.hardware.local_kib = 0;
+    settings->run.hardware.local_kib = 0;
     return is_auto(text) ||
-           amount_parse_count(text, 8, 1 << 20, &settings->test.hardware.local_kib, error);
+           amount_parse_count(text, 8, 1 << 20, &settings->run.hardware.local_kib, error);
 }
 
 PARSER(parse_proof_power)
 {
-    settings->test.proof_power = TEST_AUTO_POWER;
+    settings->run.storage.proof_power = AUTO_POWER;
     return is_auto(text) ||
-           amount_parse_count(text, 0, PROOF_MAX_POWER, &settings->test.proof_power, error);
+           amount_parse_count(text, 0, PROOF_MAX_POWER, &settings->run.storage.proof_power, error);
 }
 
 PARSER(parse_size)
@@ -98,22 +99,22 @@ PARSER(parse_duration)
 
 PARSER(parse_checkpoint)
 {
-    settings->test.save_every = 0;
+    settings->run.timing.save_every = 0;
     if (*text && g_ascii_isalpha(text[strlen(text) - 1]))
-        return amount_parse_duration(text, &settings->test.save_interval_us, error);
-    return amount_parse_count(text, 1, UINT32_MAX, &settings->test.save_every, error);
+        return amount_parse_duration(text, &settings->run.timing.save_interval_us, error);
+    return amount_parse_count(text, 1, UINT32_MAX, &settings->run.timing.save_every, error);
 }
 
 PARSER(parse_length)
 {
-    settings->test.hardware.length = 0;
-    return is_auto(text) || length_parse(text, &settings->test.hardware.length, error);
+    settings->run.hardware.length = 0;
+    return is_auto(text) || length_parse(text, &settings->run.hardware.length, error);
 }
 
 PARSER(parse_engine)
 {
     for (EngineKind kind = 0; kind < N_ENGINE_KINDS; kind++) {
-        settings->test.hardware.engine = kind;
+        settings->run.hardware.engine = kind;
         if (g_ascii_strcasecmp(text, engine_names[kind]) == 0)
             return true;
     }
@@ -140,52 +141,52 @@ PARSER(parse_use)
 #define ALL UINT_MAX
 
 const Setting all_settings[] = {
-    {"dir", 0, ALL, false, parse_text, AT(test.dir), "DIR",
+    {"dir", 0, ALL, false, parse_text, AT(run.storage.dir), "DIR",
      "Keep the queue, results and checkpoints in DIR"},
     {"config", 0, ALL, false, parse_text, AT(config), "FILE", "Read settings from FILE"},
     {"device", 'd', COMPUTES | COMMAND_TUNE, true, parse_device, AT(device), "D",
      "An index, a PCI address or cpu; for run, a list or all"},
     {"engine", 0, COMPUTES, true, parse_engine, 0, "E", "auto, fused, clfft or gmp"},
-    {"fp64", 0, COMPUTES | COMMAND_TUNE, true, parse_use, AT(test.hardware.fp64), NULL,
+    {"fp64", 0, COMPUTES | COMMAND_TUNE, true, parse_use, AT(run.hardware.fp64), NULL,
      "Use double precision, even where it is slower"},
-    {"no-fp64", 0, COMPUTES | COMMAND_TUNE, false, parse_use, AT(test.hardware.fp64), NULL,
+    {"no-fp64", 0, COMPUTES | COMMAND_TUNE, false, parse_use, AT(run.hardware.fp64), NULL,
      "Use no double precision"},
     {"fft", 'f', ITERATES, true, parse_length, 0, "N", "Start with this length: 73728, 72K, 7.5M"},
-    {"iters", 0, ONE_OFF, false, parse_count, AT(test.last_iteration), "N",
+    {"iters", 0, ONE_OFF, false, parse_count, AT(run.request.last_iteration), "N",
      "Stop after iteration N, with no result"},
     {"shift", 0, ONE_OFF, false, parse_shift, 0, "N", "Start with this shift, not a random one"},
-    {"fresh", 0, TEST | COMMAND_IMPORT, false, parse_switch, AT(test.fresh), NULL,
+    {"fresh", 0, TEST | COMMAND_IMPORT, false, parse_switch, AT(run.request.fresh), NULL,
      "Set the saved work aside and start over"},
     {"prp", 0, ONE_OFF | COMMAND_ADD, false, parse_switch, AT(prp), NULL,
      "A probable-prime test, not Lucas-Lehmer"},
     {"proof-power", 0, TESTS, true, parse_proof_power, 0, "N",
      "Power of a PRP test's proof; 0 makes none"},
-    {"proof-disk", 0, TESTS, true, parse_size, AT(test.proof_bytes), "SIZE",
+    {"proof-disk", 0, TESTS, true, parse_size, AT(run.storage.proof_bytes), "SIZE",
      "Disk for all proofs' residues, such as 50G"},
-    {"validate", 0, ITERATES, true, parse_use, AT(test.validation), NULL,
+    {"validate", 0, ITERATES, true, parse_use, AT(run.checks.validation), NULL,
      "Run GMP in step and compare whole residues"},
-    {"no-validate", 0, ITERATES, false, parse_use, AT(test.validation), NULL,
+    {"no-validate", 0, ITERATES, false, parse_use, AT(run.checks.validation), NULL,
      "Do not, even for a small exponent"},
     {"against", 0, TESTS, false, parse_text, AT(against), "FILE",
      "Compare with another run's log while testing"},
-    {"report", 'x', TESTS, true, parse_count_or_auto, AT(test.report_every), "N",
+    {"report", 'x', TESTS, true, parse_count_or_auto, AT(run.timing.report_every), "N",
      "Print a residue every N iterations"},
     {"checkpoint", 'c', TESTS, true, parse_checkpoint, 0, "N",
      "Save every N iterations, or every 30s, 10m, 1h"},
-    {"keep", 0, TESTS, true, parse_count, AT(test.keep), "N", "Keep the last N checkpoints"},
-    {"jacobi", 0, TESTS, true, parse_duration, AT(test.jacobi_interval_us), "TIME",
+    {"keep", 0, TESTS, true, parse_count, AT(run.storage.keep), "N", "Keep the last N checkpoints"},
+    {"jacobi", 0, TESTS, true, parse_duration, AT(run.checks.jacobi_interval_us), "TIME",
      "Jacobi-check a checkpoint this often"},
-    {"watchdog", 0, ITERATES, true, parse_duration, AT(test.watchdog_us), "TIME",
+    {"watchdog", 0, ITERATES, true, parse_duration, AT(run.checks.watchdog_us), "TIME",
      "Treat a device that is silent so long as hung"},
-    {"polite", 0, ITERATES | COMMAND_VERIFY, true, parse_switch, AT(test.polite), NULL,
+    {"polite", 0, ITERATES | COMMAND_VERIFY, true, parse_switch, AT(run.hardware.polite), NULL,
      "Keep a desktop responsive, at some cost in speed"},
-    {"portable", 0, COMPUTES | COMMAND_TUNE, true, parse_switch, AT(test.hardware.portable), NULL,
+    {"portable", 0, COMPUTES | COMMAND_TUNE, true, parse_switch, AT(run.hardware.portable), NULL,
      "Use nothing beyond OpenCL 1.2"},
     {"local-memory", 0, COMPUTES | COMMAND_TUNE, true, parse_local_memory, 0, "KIB",
      "Use at most this much local memory"},
-    {"user", 0, TESTS, true, parse_name, AT(test.user), "NAME",
+    {"user", 0, TESTS, true, parse_name, AT(run.storage.user), "NAME",
      "The PrimeNet user to name in results"},
-    {"computer", 0, TESTS, true, parse_name, AT(test.computer), "NAME",
+    {"computer", 0, TESTS, true, parse_name, AT(run.storage.computer), "NAME",
      "The computer to name in results"},
     {"worktodo", 0, COMMAND_RUN | COMMAND_ADD | COMMAND_STATUS, true, parse_text, AT(worktodo),
      "FILE", "The work file in DIR, not worktodo.txt"},
@@ -207,21 +208,20 @@ Settings settings_new(void)
 {
     GStringChunk *strings = g_string_chunk_new(256);
     g_autofree char *cache_dir = gpu_choose_cache_dir();
-    return (Settings){.strings = strings,
-                      .from_file = g_string_new(NULL),
-                      .worktodo = "worktodo.txt",
-                      .results = "results.txt",
-                      .test = {.dir = ".",
-                               .worker = -1,
-                               .proof_power = TEST_AUTO_POWER,
-                               .proof_bytes = 50000000000,
-                               .hardware.cache_dir = g_string_chunk_insert(strings, cache_dir),
-                               .shift = TEST_RANDOM_SHIFT,
-                               .last_iteration = TEST_TO_THE_END,
-                               .save_interval_us = 10 * MINUTE_US,
-                               .jacobi_interval_us = 60 * MINUTE_US,
-                               .watchdog_us = 5 * MINUTE_US,
-                               .keep = 3}};
+    return (Settings){
+        .strings = strings,
+        .from_file = g_string_new(NULL),
+        .worktodo = "worktodo.txt",
+        .results = "results.txt",
+        .run = {.request = {.shift = RANDOM_SHIFT, .last_iteration = TO_THE_END},
+                .hardware.cache_dir = g_string_chunk_insert(strings, cache_dir),
+                .storage = {.dir = ".",
+                            .keep = 3,
+                            .proof_power = AUTO_POWER,
+                            .proof_bytes = 50000000000,
+                            .worker = -1},
+                .timing.save_interval_us = 10 * MINUTE_US,
+                .checks = {.jacobi_interval_us = 60 * MINUTE_US, .watchdog_us = 5 * MINUTE_US}}};
 }
 
 void settings_clear(Settings *settings)
@@ -232,7 +232,7 @@ void settings_clear(Settings *settings)
 
 QueueNames settings_queue_names(const Settings *settings)
 {
-    return (QueueNames){settings->test.dir, settings->worktodo, settings->results};
+    return (QueueNames){settings->run.storage.dir, settings->worktodo, settings->results};
 }
 
 const char *settings_suggest(const char *typed)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/queue.h"
-#include "driver/test.h"
+#include "run/run.h"
 
 typedef enum {
     COMMAND_TEST = 1 << 0,
@@ -19,12 +19,12 @@ typedef enum {
 } CommandBit;
 
 typedef struct {
-    TestOptions test;
+    RunSetup run;
     const char *config, *device, *worktodo, *results, *against;
     uint32_t minutes;
     bool prp, once, compute, json, help, version;
     GString *from_file;    /* What the settings file set, for config_file_pass_on. */
-    GStringChunk *strings; /* Owns the texts above and in `test`. */
+    GStringChunk *strings; /* Owns the texts above and in `run`. */
 } Settings;
 
 typedef struct Setting Setting;

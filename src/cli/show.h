@@ -1,7 +1,7 @@
 /* How a test's start, residues and verdict read. */
 #pragma once
 
-#include "driver/test.h"
+#include "run/observer.h"
 
 /* What follows "M<p>" in a message: nothing for LL, else " PRP" or " Cert". */
 const char *show_kind(TestKind kind);

@@ -21,7 +21,7 @@ int report_error(const GError *error)
     }
 }
 
-int finish_outcome(TestOutcome *outcome, int status, GError **error)
+int finish_outcome(RunOutcome *outcome, int status, GError **error)
 {
     if (outcome->abandoned)
         _exit(outcome->error ? report_error(outcome->error) : status);

@@ -5,6 +5,7 @@
 #include "cli/show.h"
 #include "daemon/service.h"
 #include "store/activity.h"
+#include "store/folder.h"
 #include "store/result.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* llcl tune [EXPONENT...] */
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "driver/tuner.h"
 #include "engine/lengths.h"
+#include "planning/tuner.h"
 
 static void show(const char *type, const char *prefix, const Trial *trial)
 {
@@ -26,14 +26,14 @@ static void show_trial(const Trial *trial)
 
 int tune_command(Settings *settings, char **operands, GError **error)
 {
-    settings->test.hardware.engine = ENGINE_FUSED;
-    settings->test.hardware.length = 0;
+    settings->run.hardware.engine = ENGINE_FUSED;
+    settings->run.hardware.length = 0;
     g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
     for (unsigned i = 0; exponents && i < exponents->len && !*error; i++) {
         const uint32_t p = g_array_index(exponents, uint32_t, i);
         output_line(NULL, "M%u, and the exponents that share its length:", p);
         Trial winner;
-        if (tuner_run(&winner, p, &settings->test.hardware, show_trial, error))
+        if (tuner_run(&winner, p, &settings->run.hardware, show_trial, error))
             show("tuned", "Keeping ", &winner);
     }
     return STATUS_DONE;

@@ -2,10 +2,10 @@
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
-#include "driver/proof.h"
-#include "driver/prp.h"
-#include "driver/verdict.h"
+#include "jobs/probable_prime.h"
+#include "jobs/prp.h"
 #include "math/proof_layout.h"
+#include "proof/proof.h"
 
 #include <inttypes.h>
 
@@ -13,8 +13,9 @@ static bool verify_once(Settings *settings, const Proof *proof, mpz_ptr last, GE
 {
     g_autoptr(Engine) engine = hardware_open_engine(
         settings, proof->p, proof_span(proof->p, proof->power), PROOF_LEAST_REGISTERS, error);
-    Calculator calculator = {.engine = engine, .pace = pace_new(settings->test.polite)};
-    return engine && proof_verify(proof, &calculator, last, error);
+    BatchedEngine batched = {.engine = engine,
+                             .batch_size = batch_size_new(settings->run.hardware.polite)};
+    return engine && proof_verify(proof, &batched, last, error);
 }
 
 /* A fault of the device can make a good proof fail, but not a bad one pass. */
@@ -23,10 +24,10 @@ static bool verify(Settings *settings, const Proof *proof, mpz_ptr last, bool *i
 {
     if (proof->p > MAX_EXPONENT)
         return fail(error, LLCL_ERROR_USAGE, "its exponent is over the limit of %u", MAX_EXPONENT);
-    g_autoptr(Verdict) verdict = verdict_new(proof->p, proof->factors);
+    g_autoptr(Background) prepared = probable_prime_prepare(proof->p, proof->factors);
     if (!verify_once(settings, proof, last, NULL) && !verify_once(settings, proof, last, error))
         return false;
-    *is_prime = verdict_is_probable_prime(verdict, last);
+    *is_prime = probable_prime_holds(prepared, last);
     return true;
 }
 

@@ -2,7 +2,8 @@
 
 #include "base/file.h"
 #include "base/shared_file.h"
-#include "driver/start.h"
+#include "jobs/cert.h"
+#include "store/folder.h"
 #include "store/lock.h"
 
 #include <string.h>
@@ -173,7 +174,7 @@ static void remove_finished(Queue *queue, GError **failure)
                                          ? folder_peek(queue->dir, job->p, TEST_CERT, false)
                                          : NULL;
         if (cert)
-            start_delete_cert(queue->dir, cert);
+            cert_delete_start(queue->dir, cert);
     }
     g_array_set_size(queue->finished, 0);
 }

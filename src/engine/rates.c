@@ -1,5 +1,6 @@
 #include "engine/rates.h"
 
+#include "base/background.h"
 #include "engine/lengths.h"
 #include "gpu/gpu.h"
 #include "kernel_sources.h"
@@ -68,48 +69,42 @@ static void measure(Rates *rates, const GpuDevice *device, const char *cache_dir
     gpu_close(timer.gpu);
 }
 
-/* A hung device must be left to the test's watchdog, so a thread of its own does the measuring. */
 typedef struct {
     const GpuDevice *device;
     char *cache_dir;
-    GAsyncQueue *done;
     Rates rates;
     GError *failure;
 } Measurement;
 
-static void clear_measurement(void *data)
+static void free_measurement(void *data)
 {
     Measurement *measurement = data;
     g_free(measurement->cache_dir);
-    g_async_queue_unref(measurement->done);
     g_clear_error(&measurement->failure);
+    g_free(measurement);
 }
 
-static void *run_measurement(void *data)
+static void run_measurement(Background *background)
 {
-    Measurement *measurement = data;
+    Measurement *measurement = background_data(background);
     measure(&measurement->rates, measurement->device, measurement->cache_dir,
             &measurement->failure);
-    g_async_queue_push(measurement->done, measurement);
-    g_atomic_rc_box_release_full(measurement, clear_measurement);
-    return NULL;
 }
 
+/* A hung device must be left to the test's watchdog, so this does not wait for ever. */
 static bool measure_in_time(Rates *rates, const GpuDevice *device, const char *cache_dir,
                             GError **error)
 {
-    Measurement *measurement = g_atomic_rc_box_new(Measurement);
-    *measurement = (Measurement){device, g_strdup(cache_dir), .done = g_async_queue_new()};
-    g_thread_unref(g_thread_new("rates", run_measurement, g_atomic_rc_box_acquire(measurement)));
-    const bool is_done = g_async_queue_timeout_pop(measurement->done, TIMEOUT_US);
-    const bool measured = is_done && !measurement->failure;
-    if (measured)
-        *rates = measurement->rates;
-    else
-        fail(error, LLCL_ERROR_DEVICE, "cannot time %s: %s", device->name,
-             is_done ? measurement->failure->message : "it does not answer");
-    g_atomic_rc_box_release_full(measurement, clear_measurement);
-    return measured;
+    Measurement *measurement = g_new(Measurement, 1);
+    *measurement = (Measurement){device, .cache_dir = g_strdup(cache_dir)};
+    g_autoptr(Background) background =
+        background_start("rates", run_measurement, measurement, free_measurement);
+    const bool is_done = background_is_done(background, TIMEOUT_US);
+    if (!is_done || measurement->failure)
+        return fail(error, LLCL_ERROR_DEVICE, "cannot time %s: %s", device->name,
+                    is_done ? measurement->failure->message : "it does not answer");
+    *rates = measurement->rates;
+    return true;
 }
 
 static char *record_path(const GpuDevice *device, const char *cache_dir)

@@ -1,7 +1,7 @@
 #include "peers/own_run.h"
 
-#include "driver/prp.h"
-#include "driver/verdict.h"
+#include "jobs/probable_prime.h"
+#include "jobs/prp.h"
 #include "peers/json_line.h"
 #include "store/folder.h"
 #include "store/result.h"
@@ -108,10 +108,11 @@ bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *re
     }
     if (own->final) {
         const bool is_same = own->final->task.factors == theirs->factors;
-        g_autoptr(Verdict) verdict = is_same ? NULL : verdict_new(p, theirs->factors);
+        g_autoptr(Background) prepared =
+            is_same ? NULL : probable_prime_prepare(p, theirs->factors);
         *residue = residue_of(own->final);
         residue->res64 = is_same ? result_is_prime(own->final->result)
-                                 : verdict_is_probable_prime(verdict, own->final->residue);
+                                 : probable_prime_holds(prepared, own->final->residue);
         return true;
     }
     for (const Sighting *next = own->results.end; next > own->results.first; next--) {

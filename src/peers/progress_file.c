@@ -1,6 +1,7 @@
 #include "peers/progress_file.h"
 
 #include "base/file.h"
+#include "store/folder.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  * form of the header of that program's checkpoints. */
 #pragma once
 
-#include "driver/test.h"
+#include "run/observer.h"
 
 /* Replaces the test's file with one for this report. A failure is ignored. */
 void progress_file_write(const char *dir, const Progress *report);

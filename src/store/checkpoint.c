@@ -35,7 +35,7 @@ static const struct {
     {"stuck-errors", offsetof(Checkpoint, errors.stuck)},
     {"device-errors", offsetof(Checkpoint, errors.device)},
     {"repeated-errors", offsetof(Checkpoint, errors.repeated)},
-    {"detour-length", offsetof(Checkpoint, detour.min_length)},
+    {"detour-length", offsetof(Checkpoint, plan_changes.min_length)},
 };
 
 uint32_t errors_unexplained(ErrorCounts errors)
@@ -104,6 +104,13 @@ bool checkpoint_is_intact(const Checkpoint *checkpoint)
     return !checkpoint->sum || checkpoint->sum == sum_of(checkpoint->residue);
 }
 
+bool checkpoint_check_intact(const Checkpoint *checkpoint, GError **error)
+{
+    return checkpoint_is_intact(checkpoint) ||
+           fail(error, LLCL_ERROR_DEVICE, "the residue of iteration %u has changed in host memory",
+                checkpoint->iteration);
+}
+
 uint32_t checkpoint_total(const Checkpoint *checkpoint)
 {
     return task_iterations(&checkpoint->task, checkpoint->p);
@@ -128,14 +135,14 @@ static char *encode_header(const Checkpoint *checkpoint)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(header, numbers[i].key,
                             json_integer(G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset)));
-    const Detour *detour = &checkpoint->detour;
+    const PlanChanges *changes = &checkpoint->plan_changes;
     json_object_update_new(header, json_pack("{ss sb sb sI sb ss* sb}", "detour-device",
-                                             detour->device, "detour-portable", detour->portable,
-                                             "detour-clfft", detour->clfft, "elapsed-us",
+                                             changes->device, "detour-portable", changes->portable,
+                                             "detour-clfft", changes->clfft, "elapsed-us",
                                              (json_int_t)checkpoint->elapsed_us, "jacobi-passed",
                                              checkpoint->jacobi_passed, "result",
                                              checkpoint->result, "reported", checkpoint->reported));
-    if (detour->fp64)
+    if (changes->fp64)
         json_object_set_new(header, "detour-fp64", json_true());
     return json_dumps(header, JSON_COMPACT);
 }
@@ -201,13 +208,13 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
                     "jacobi-passed", &passed, "result", &result, "reported", &reported,
                     "start-hash", &start_hash) ||
         strlen(start_hash) >= sizeof checkpoint->start_hash ||
-        strlen(device) >= sizeof checkpoint->detour.device)
+        strlen(device) >= sizeof checkpoint->plan_changes.device)
         return false;
-    g_strlcpy(checkpoint->detour.device, device, sizeof checkpoint->detour.device);
+    g_strlcpy(checkpoint->plan_changes.device, device, sizeof checkpoint->plan_changes.device);
     g_strlcpy(checkpoint->start_hash, start_hash, sizeof checkpoint->start_hash);
-    checkpoint->detour.portable = portable;
-    checkpoint->detour.fp64 = json_is_true(json_object_get(header, "detour-fp64"));
-    checkpoint->detour.clfft = clfft;
+    checkpoint->plan_changes.portable = portable;
+    checkpoint->plan_changes.fp64 = json_is_true(json_object_get(header, "detour-fp64"));
+    checkpoint->plan_changes.clfft = clfft;
     checkpoint->elapsed_us = elapsed_us;
     checkpoint->jacobi_passed = passed;
     checkpoint->result = g_strdup(result);

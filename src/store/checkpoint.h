@@ -21,7 +21,7 @@ typedef struct {
     char device[128];
     uint32_t min_length;
     bool portable, fp64, clfft;
-} Detour;
+} PlanChanges;
 
 /* Work past a state that the Gerbicz check has yet to cover, and what that check needs. */
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     Ahead ahead;
     int64_t elapsed_us;
     ErrorCounts errors;
-    Detour detour;
+    PlanChanges plan_changes;
     bool jacobi_passed;
     char *result;  /* The line for results.txt, once the test is finished and checked. */
     bool reported; /* That line has been appended. */
@@ -65,6 +65,9 @@ void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint);
  * state in memory, where it may lie for minutes. */
 void checkpoint_take_sum(Checkpoint *checkpoint);
 bool checkpoint_is_intact(const Checkpoint *checkpoint);
+
+/* Fails like a lost device unless it is intact, so that a new process reads an older save. */
+bool checkpoint_check_intact(const Checkpoint *checkpoint, GError **error);
 
 /* The iterations of the whole test. */
 uint32_t checkpoint_total(const Checkpoint *checkpoint);

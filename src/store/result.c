@@ -34,31 +34,30 @@ static json_t *factor_list(const char *factors)
 
 static json_t *prp_keys(const Task *task, const Finding *finding)
 {
-    json_t *proof = finding->proof_power
-                        ? json_pack("{si si si ss}", "version", 2, "power", finding->proof_power,
-                                    "hashsize", 64, "md5", finding->proof_md5)
+    json_t *proof = finding->proof.power
+                        ? json_pack("{si si si ss}", "version", 2, "power", finding->proof.power,
+                                    "hashsize", 64, "md5", finding->proof.md5)
                         : NULL;
-    return json_pack("{si so so* so*}", "residue-type", MAX(task->residue_type, 1U), "res2048",
+    return json_pack("{si so so* so*}", "residue-type", finding->residue_type, "res2048",
                      hex_string(finding->residue, 256), "known-factors",
                      task->factors ? factor_list(task->factors) : NULL, "proof", proof);
 }
 
 static json_t *outcome_keys(const Checkpoint *final, const Finding *finding)
 {
-    const TestKind kind = final->task.kind;
-    if (kind == TEST_CERT) {
-        const ProofHash hash = proof_hash(NULL, final->residue, final->p);
+    if (finding->is_hashed) {
+        const ProofHash hash = proof_hash(NULL, finding->residue, final->p);
         g_auto(Number) number;
         mpz_init(number);
         mersenne_import(number, hash.bytes, 8 * sizeof hash.bytes);
-        return json_pack("{ss sI so sI}", "worktype", "Cert", "exponent", (json_int_t) final->p,
-                         "sha3-hash", hex_string(number, sizeof hash.bytes), "squarings",
-                         (json_int_t) final->task.squarings);
+        return json_pack("{ss sI so sI}", "worktype", finding->worktype, "exponent",
+                         (json_int_t) final->p, "sha3-hash", hex_string(number, sizeof hash.bytes),
+                         "squarings", (json_int_t) final->task.squarings);
     }
     json_t *keys = json_pack("{ss sI ss so}", "status", finding->is_prime ? "P" : "C", "exponent",
-                             (json_int_t) final->p, "worktype", kind == TEST_LL ? "LL" : "PRP-3",
-                             "res64", hex_string(finding->residue, 8));
-    if (kind == TEST_PRP)
+                             (json_int_t) final->p, "worktype", finding->worktype, "res64",
+                             hex_string(finding->residue, 8));
+    if (finding->residue_type)
         json_object_update_new(keys, prp_keys(&final->task, finding));
     return keys;
 }
@@ -73,18 +72,16 @@ char *result_format(const Checkpoint *final, const Finding *finding)
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *timestamp = g_date_time_format(now, "%Y-%m-%d %H:%M:%S");
     g_autofree char *code = g_strdup_printf("%08X", error_code(final->errors));
-    const bool is_ll = final->task.kind == TEST_LL;
     json_auto_t *result = outcome_keys(final, finding);
     json_object_update_new(
         result,
         json_pack("{so* sI ss s{sI sI} so* s{ss ss} ss ss* ss* ss*}", "fft-length",
                   unless_zero(final->length), "shift-count", (json_int_t) final->shift,
                   "error-code", code, "errors", "Roundoff", (json_int_t) final->errors.roundoff,
-                  is_ll ? "Jacobi" : "gerbicz",
-                  (json_int_t)(is_ll ? final->errors.jacobi : final->errors.gerbicz),
-                  "imported-iteration", unless_zero(final->imported), "program", "name", "llcl",
-                  "version", LLCL_VERSION, "timestamp", timestamp, "user", finding->user,
-                  "computer", finding->computer, "aid", *final->task.aid ? final->task.aid : NULL));
+                  finding->check, (json_int_t)finding->check_errors, "imported-iteration",
+                  unless_zero(final->imported), "program", "name", "llcl", "version", LLCL_VERSION,
+                  "timestamp", timestamp, "user", finding->user, "computer", finding->computer,
+                  "aid", *final->task.aid ? final->task.aid : NULL));
     return json_dumps(result, JSON_ENSURE_ASCII);
 }
 

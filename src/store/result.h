@@ -6,12 +6,22 @@
 
 #include <jansson.h>
 
+/* What a result says of its proof. */
+typedef struct {
+    unsigned power; /* 0 for none. */
+    char md5[33];
+} ProofRecord;
+
 /* What a result says besides what the final state holds. */
 typedef struct {
+    const char *worktype;
+    mpz_t residue;  /* The one to report. */
+    bool is_hashed; /* The result is the residue's hash, and has no verdict. */
     bool is_prime;
-    mpz_srcptr residue;   /* The one to report, which for a PRP test depends on its type. */
-    unsigned proof_power; /* 0 if there is no proof. */
-    const char *proof_md5;
+    uint32_t residue_type; /* If not 0, the result also has more of the residue, and the proof. */
+    ProofRecord proof;
+    const char *check; /* The name of the kind's own check. */
+    uint32_t check_errors;
     const char *user, *computer; /* May be NULL. */
 } Finding;
 
@@ -21,13 +31,6 @@ char *result_format(const Checkpoint *final, const Finding *finding);
 /* The text under a key of such a line, or "". */
 char *result_field(const char *line, const char *key);
 bool result_is_prime(const char *line);
-
-/* What a result says of its proof. */
-typedef struct {
-    unsigned power; /* 0 for none. */
-    char md5[33];
-} ProofRecord;
-
 ProofRecord result_proof(const char *line);
 
 /* The known factors of any program's result, as in a Task; or NULL. */

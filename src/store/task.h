@@ -5,6 +5,7 @@
 #include "math/mersenne.h"
 
 #define AID_DIGITS 32
+#define PRP_BASE 3
 
 typedef enum { TEST_LL, TEST_PRP, TEST_CERT, N_TEST_KINDS } TestKind;
 

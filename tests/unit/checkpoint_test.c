@@ -15,8 +15,8 @@ static Checkpoint *random_checkpoint(uint32_t p, uint32_t iteration)
         .length = support_random(UINT32_MAX),
         .elapsed_us = (int64_t)support_random(UINT32_MAX) << 20,
         .errors = {1, 2, 3, 4, support_random(UINT32_MAX), 5},
-        .detour = {"a \"card\"\n\\ é", support_random(UINT32_MAX), true, support_random(2),
-                   support_random(2)},
+        .plan_changes = {"a \"card\"\n\\ é", support_random(UINT32_MAX), true, support_random(2),
+                         support_random(2)},
     });
     mersenne_random(checkpoint->residue, p, support_random(UINT32_MAX));
     if (p % 2 == 0) {
@@ -41,7 +41,7 @@ static void test_round_trip(void)
         assert_numbers_equal(loaded->ahead.product, saved->ahead.product);
         g_assert_true(task_is_like(&loaded->task, &saved->task));
         g_assert_cmpuint(loaded->errors.device, ==, saved->errors.device);
-        g_assert_cmpstr(loaded->detour.device, ==, saved->detour.device);
+        g_assert_cmpstr(loaded->plan_changes.device, ==, saved->plan_changes.device);
         g_autoptr(GBytes) again = checkpoint_encode(loaded);
         g_assert_true(g_bytes_equal(bytes, again));
     }

@@ -151,7 +151,7 @@ static bool read_settings(GByteArray *file)
     g_auto(Settings) settings = settings_new();
     g_autoptr(GError) error = NULL;
     const bool is_read = config_file_load(&settings, path_of(file), NULL, &error);
-    g_assert_true(is_read == !error && settings.test.keep > 0);
+    g_assert_true(is_read == !error && settings.run.storage.keep > 0);
     return is_read;
 }
 

@@ -1,6 +1,6 @@
 /* Proofs: their points, and what the verifier accepts. */
-#include "driver/proof.h"
 #include "math/proof_layout.h"
+#include "proof/proof.h"
 #include "support.h"
 
 #include <string.h>
@@ -34,8 +34,9 @@ static bool is_accepted(const void *data, size_t size)
         engine_new(&(Plan){.engine = ENGINE_GMP, .p = proof.p}, PROOF_LEAST_REGISTERS, NULL, NULL);
     g_auto(Number) last;
     mpz_init(last);
-    return proof_verify(&proof, &(Calculator){.engine = engine, .pace = pace_new(false)}, last,
-                        NULL);
+    return proof_verify(&proof,
+                        &(BatchedEngine){.engine = engine, .batch_size = batch_size_new(false)},
+                        last, NULL);
 }
 
 static void test_any_changed_byte_is_rejected(void)

@@ -1,5 +1,5 @@
 /* The choice of plan after errors, on a made-up NVIDIA card that is never opened. */
-#include "driver/recovery.h"
+#include "run/recovery.h"
 #include "support.h"
 
 static unsigned blames;
@@ -13,7 +13,7 @@ static void count_blames(const char *message)
 static Recovery start_with(Use fp64)
 {
     static GpuDevice card;
-    static TestOptions options;
+    static Hardware hardware;
     const GpuLimits limits = {.memory_bytes = 1ULL << 34,
                               .buffer_bytes = 1ULL << 32,
                               .local_bytes = 49152,
@@ -22,14 +22,11 @@ static Recovery start_with(Use fp64)
                               .unit_local_bytes = 98304};
     card = (GpuDevice){.name = "card", .has_fp64 = true, .portable = limits, .native = limits};
     card.native.ptx = 90;
-    options =
-        (TestOptions){.p = 1398269,
-                      .hardware = {&card, .length = fp64 == USE_AUTO ? 72 << 10 : 0, .fp64 = fp64},
-                      .observer.notice = count_blames};
+    hardware = (Hardware){&card, .length = fp64 == USE_AUTO ? 72 << 10 : 0, .fp64 = fp64};
     blames = 0;
-    g_autoptr(Checkpoint) from = checkpoint_new(&(Checkpoint){.p = options.p});
+    g_autoptr(Checkpoint) from = checkpoint_new(&(Checkpoint){.p = 1398269});
     Recovery recovery;
-    assert_succeeds(recovery_init, &recovery, &options, from, 1);
+    assert_succeeds(recovery_init, &recovery, &hardware, count_blames, from, 1);
     return recovery;
 }
 
