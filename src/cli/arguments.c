@@ -55,6 +55,8 @@ static gboolean collect(const char *option, const char *text, void *list,
 static const char *suggest_option(char **words)
 {
     for (; *words; words++) {
+        if (g_str_equal(*words, "--fp32"))
+            return "no-fp64";
         g_autofree char *name = g_strndup(*words, strcspn(*words, "="));
         const char *typed = name + strspn(name, "-");
         const char *meant = typed > name && strlen(typed) > 1 ? settings_suggest(typed) : NULL;
@@ -79,6 +81,19 @@ static bool fail_unknown_command(const char *typed, GError **error)
     g_autofree char *problem =
         g_strdup_printf("\"%s\" is neither a command nor an exponent such as M1398269", typed);
     return fail_with_guess(error, problem, "llcl ", suggest(typed, names));
+}
+
+/* GLib would drop the value, and so take --fp64=false for --fp64. */
+static bool check_switches(char **words, GError **error)
+{
+    for (; *words && !g_str_equal(*words, "--"); words++)
+        for (const Setting *setting = all_settings; setting->name; setting++) {
+            g_autofree char *start = g_strdup_printf("--%s=", setting->name);
+            if (!setting->argument && g_str_has_prefix(*words, start))
+                return fail(error, LLCL_ERROR_USAGE, "--%s takes no value; see `llcl --help`",
+                            setting->name);
+        }
+    return true;
 }
 
 /* Moves the options of *argv to `given`. Texts are taken as bytes, whatever the locale. */
@@ -124,7 +139,7 @@ const Command *arguments_parse(char **argv, Settings *settings, char ***operands
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GArray) given = g_array_new(false, false, sizeof(Given));
     g_array_set_clear_func(given, clear_given);
-    if (!split_options(&words, given, error))
+    if (!check_switches(words, error) || !split_options(&words, given, error))
         return NULL;
 
     settings->help = g_strcmp0(words[1], "help") == 0;

@@ -28,9 +28,10 @@ static void show_timing(const Progress *progress)
                           (json_int_t)progress->device_bytes, "max-exponent",
                           (json_int_t)(plan->length ? length_max_exponent(plan, plan->length)
                                                     : MAX_EXPONENT)));
-    output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64, progress->p,
+    output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64 "  %s", progress->p,
                 progress->us_per_iteration, engine_names[plan->engine], plan->length ? length : "-",
-                progress->roundoff, progress->iteration, progress->residue.res64);
+                progress->roundoff, progress->iteration, progress->residue.res64,
+                plan_arithmetic(plan));
 }
 
 static bool read_exponents(char **operands, GArray *exponents, GError **error)
@@ -76,8 +77,9 @@ int bench_command(Settings *settings, char **operands, GError **error)
                                  .should_stop = signals_want_stop,
                                  .report = show_timing,
                                  .is_waiting = output_is_waiting};
-    output_line(NULL, "%s\n%10s %10s  %-6s %7s %9s %10s  %s", device ? device->name : "CPU",
-                "exponent", "us/iter", "engine", "length", "round-off", "iteration", "res64");
+    output_line(NULL, "%s\n%10s %10s  %-6s %7s %9s %10s  %-16s  %s", device ? device->name : "CPU",
+                "exponent", "us/iter", "engine", "length", "round-off", "iteration", "res64",
+                "arithmetic");
     for (unsigned i = 0; i < exponents->len && !*error; i++) {
         setup->request.p = g_array_index(exponents, uint32_t, i);
         setup->request.last_iteration =

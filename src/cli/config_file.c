@@ -33,6 +33,10 @@ static bool apply_value(Settings *settings, const char *name, const char *text, 
     while (setting->name && g_ascii_strcasecmp(setting->name, name) != 0)
         setting++;
     const char *meant = setting->name ? NULL : settings_suggest(name);
+    const char *closest = setting->name ? setting->name : meant;
+    if (closest && g_str_has_prefix(closest, "no-"))
+        return fail(error, LLCL_ERROR_USAGE, "there is no setting \"%s\"; write %s = false;", name,
+                    closest + strlen("no-"));
     if (!setting->name)
         return fail(error, LLCL_ERROR_USAGE,
                     meant ? "unknown setting \"%s\"; did you mean %s?" : "unknown setting \"%s\"",
@@ -54,7 +58,9 @@ static bool apply_text(Settings *settings, config_t *config, const char *path, c
                        GError **error)
 {
     if (!config_read_string(config, text))
-        return fail(error, LLCL_ERROR_USAGE, "%s:%d: %s; a line looks like: engine = \"fused\";",
+        return fail(error, LLCL_ERROR_USAGE,
+                    "%s:%d: %s; a line looks like: engine = \"fused\"; and only numbers, true and "
+                    "false need no quotes",
                     config_error_file(config) ? config_error_file(config) : path,
                     config_error_line(config), config_error_text(config));
     const config_setting_t *value;

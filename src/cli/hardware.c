@@ -76,7 +76,9 @@ bool hardware_choose_for(Settings *settings, uint32_t p, uint32_t iterations, GE
 Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations,
                              unsigned n_registers, GError **error)
 {
-    const Hardware *hardware = &settings->run.hardware;
+    /* Nothing here would move up from a length that is too short. */
+    Hardware *hardware = &settings->run.hardware;
+    hardware->length = 0;
     Plan plan;
     if (!hardware_choose_for(settings, p, iterations, error) ||
         !planning_default(&plan, p, hardware, error))

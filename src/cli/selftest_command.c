@@ -117,9 +117,7 @@ int selftest_command(Settings *settings, char **operands, GError **error)
         return fail(error, LLCL_ERROR_DEVICE,
                     "there is no OpenCL device to test; see `llcl devices`");
 
-    Plan plan;
-    if ((hardware->engine == ENGINE_CLFFT || hardware->fp64 == USE_ALWAYS) &&
-        !planning_default(&plan, known_tests[0].p, hardware, error))
+    if (!planning_check_settings(hardware, error))
         return STATUS_DEVICE;
 
     Tally tally = {.hardware = hardware};

@@ -125,8 +125,8 @@ PARSER(parse_engine)
 PARSER(parse_use)
 {
     bool wanted = false;
-    if (!is_auto(text) && !parse_truth(text, &wanted, error))
-        return false;
+    if (!is_auto(text) && !parse_truth(text, &wanted, NULL))
+        return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not true, false or \"auto\"", text);
     wanted ^= g_str_has_prefix(setting->name, "no-");
     FIELD(Use) = is_auto(text) ? USE_AUTO : wanted ? USE_ALWAYS : USE_NEVER;
     return true;

@@ -16,7 +16,8 @@ static void show(const char *type, const char *prefix, const Trial *trial)
                           "arithmetic", plan_arithmetic(&trial->plan), "shape", shape,
                           "us-per-iteration", problem ? NULL : json_real(trial->us_per_iteration),
                           "problem", problem),
-                "%s%s, %s: %s", prefix, length, shape, finding);
+                "%s%s%s, %s: %s", prefix, length,
+                trial->plan.numbers.single ? " without doubles" : "", shape, finding);
 }
 
 static void show_trial(const Trial *trial)

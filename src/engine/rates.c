@@ -12,6 +12,7 @@
 
 /* Long beside a launch, and short beside a display's watchdog. */
 #define LEAST_SECONDS 0.003
+#define MOST_SECONDS 1e-5 /* For one operation. No device is so slow, so its record is damaged. */
 #define TIMEOUT_US (10 * G_TIME_SPAN_SECOND)
 #define MOST_TURNS (1U << 24)
 
@@ -123,7 +124,7 @@ static bool load(Rates *rates, const char *path)
     g_autofree double *seconds =
         g_key_file_get_double_list(record, "rates", "seconds", &count, NULL);
     for (size_t kind = 0; kind < N_RATES; kind++) {
-        if (count != N_RATES || !(seconds[kind] > 0))
+        if (count != N_RATES || !(seconds[kind] > 0 && seconds[kind] < MOST_SECONDS))
             return false;
         rates->seconds[kind] = seconds[kind];
     }
@@ -147,18 +148,20 @@ bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GE
 
 /* The operations of each kind in a squaring, for a word. All else is counted as floats, so many
  * that the sums are an H100's times. */
-static double squaring_time(const Rates *rates, NumberType numbers, uint32_t p)
+static double squaring_time(const Rates *rates, NumberType numbers, uint32_t p, uint32_t length)
 {
     static const double with_doubles[N_RATES] = {230, 86, 0}, without[N_RATES] = {555, 0, 118};
     double seconds = 0;
     for (RateKind kind = 0; kind < N_RATES; kind++)
         seconds += (numbers.single ? without : with_doubles)[kind] * rates->seconds[kind];
-    return seconds * length_shortest_safe(&(Plan){ENGINE_FUSED, p, .numbers = numbers});
+    return seconds *
+           MAX(length, length_shortest_safe(&(Plan){ENGINE_FUSED, p, .numbers = numbers}));
 }
 
-NumberType rates_choose(const Rates *rates, uint32_t p)
+NumberType rates_choose(const Rates *rates, uint32_t p, uint32_t length)
 {
-    return squaring_time(rates, NUMBERS_FP64, p) <= squaring_time(rates, NUMBERS_NO_FP64, p)
+    return squaring_time(rates, NUMBERS_FP64, p, length) <=
+                   squaring_time(rates, NUMBERS_NO_FP64, p, length)
                ? NUMBERS_FP64
                : NUMBERS_NO_FP64;
 }

@@ -15,5 +15,5 @@ typedef struct {
  */
 bool rates_find(Rates *rates, const GpuDevice *device, const char *cache_dir, GError **error);
 
-/* The fused engine's faster number type for M_p at these rates. */
-NumberType rates_choose(const Rates *rates, uint32_t p);
+/* The fused engine's faster number type for M_p at these rates, with at least `length` words. */
+NumberType rates_choose(const Rates *rates, uint32_t p, uint32_t length);

@@ -27,7 +27,7 @@ static EngineKind choose_engine(uint32_t p, const Hardware *hardware, PlanChange
     return changes.clfft ? ENGINE_CLFFT : ENGINE_FUSED;
 }
 
-/* A length that is given is one for doubles, as other programs' are. No CPU is slow at doubles. A
+/* No CPU is slow at doubles. A
  * device that cannot be timed is left to fail in the test, which knows what to do. */
 NumberType planning_numbers(uint32_t p, const Hardware *hardware)
 {
@@ -38,22 +38,29 @@ NumberType planning_numbers(uint32_t p, const Hardware *hardware)
     if (hardware->fp64 == USE_NEVER || !device->has_fp64)
         return NUMBERS_NO_FP64;
     Rates rates;
-    const bool is_timed = !hardware->length && !device->portable.is_cpu &&
-                          rates_find(&rates, device, hardware->cache_dir, NULL);
-    return is_timed ? rates_choose(&rates, p) : NUMBERS_FP64;
+    const bool is_timed =
+        !device->portable.is_cpu && rates_find(&rates, device, hardware->cache_dir, NULL);
+    return is_timed ? rates_choose(&rates, p, hardware->length) : NUMBERS_FP64;
 }
 
-static bool check_doubles(const Plan *plan, const Hardware *hardware, GError **error)
+static bool check_doubles(EngineKind engine, const Hardware *hardware, GError **error)
 {
-    if (plan->engine == ENGINE_GMP || plan->numbers.single)
-        return true;
     if (hardware->fp64 == USE_NEVER)
         return fail(error, LLCL_ERROR_USAGE,
-                    "the %s engine needs double precision, which --no-fp64 rules out",
-                    engine_names[plan->engine]);
-    return plan->device->has_fp64 ||
+                    "the %s engine needs double precision, which --no-fp64 or the setting "
+                    "fp64 = false rules out",
+                    engine_names[engine]);
+    return hardware->device->has_fp64 ||
            fail(error, LLCL_ERROR_DEVICE, "%s has no double precision, which %s needs",
-                plan->device->name, plan->engine == ENGINE_CLFFT ? "the clfft engine" : "--fp64");
+                hardware->device->name,
+                engine == ENGINE_CLFFT ? "the clfft engine" : "--fp64 or the setting fp64 = true");
+}
+
+bool planning_check_settings(const Hardware *hardware, GError **error)
+{
+    const bool needs_doubles = hardware->engine == ENGINE_CLFFT ||
+                               (hardware->engine != ENGINE_GMP && hardware->fp64 == USE_ALWAYS);
+    return !hardware->device || !needs_doubles || check_doubles(hardware->engine, hardware, error);
 }
 
 static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, NumberType numbers,
@@ -67,7 +74,8 @@ static bool make_plan(Plan *plan, uint32_t p, const Hardware *hardware, NumberTy
                     engine_names[plan->engine]);
     if (plan->engine == ENGINE_FUSED && !changes.fp64)
         plan->numbers = numbers;
-    if (!check_doubles(plan, hardware, error))
+    if (plan->engine != ENGINE_GMP && !plan->numbers.single &&
+        !check_doubles(plan->engine, hardware, error))
         return false;
     if (device) {
         plan->limits = hardware->portable || changes.portable ? device->portable : device->native;

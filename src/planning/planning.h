@@ -22,6 +22,9 @@ typedef struct {
 /* False where GMP is the default whatever the machine, so that OpenCL need not be started. */
 bool planning_wants_device(uint32_t p, const Hardware *hardware);
 
+/* Fails if the settings need doubles, and they or the device allow none. */
+bool planning_check_settings(const Hardware *hardware, GError **error);
+
 /* The fused engine's number type: as asked for, or the one that the device is faster at. The first
  * time that this is left to a GPU, it is timed. */
 NumberType planning_numbers(uint32_t p, const Hardware *hardware);

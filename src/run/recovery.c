@@ -14,6 +14,9 @@
  * twice as long as the one before. */
 #define RETURN_WAIT_US (10 * G_TIME_SPAN_MINUTE)
 
+/* A length that was given, and is so much longer than needed, was likely meant for doubles. */
+#define NEEDLESS_LENGTH 1.3
+
 typedef enum { CHANGE_LONGER, CHANGE_PORTABLE, CHANGE_FP64, CHANGE_CLFFT, N_CHANGES } Change;
 
 static bool is_unsafe(const Plan *plan)
@@ -41,6 +44,13 @@ static void explain_length(const Recovery *recovery)
     else if (asked && asked != plan->length)
         notify(recovery->notice, "the %s engine has no length %s for M%u; using %s",
                engine_names[plan->engine], asked_text, plan->p, used_text);
+    const uint32_t enough = length_shortest_safe(plan);
+    g_autofree char *enough_text = length_format(enough);
+    if (asked && plan->numbers.single && asked >= NEEDLESS_LENGTH * enough)
+        notify(recovery->notice,
+               "without doubles %s words are enough for M%u; leave out --fft and the setting fft "
+               "for more speed",
+               enough_text, plan->p);
     if (is_unsafe(plan))
         notify(recovery->notice,
                "length %s is too short to be safe for M%u; llcl moves up if round-off gets high",

@@ -33,11 +33,13 @@ test_the_measured_rates_decide() {
     same "$(arithmetic)" fp64
     expect 0 card slow "${bench[@]}"
     same "$(arithmetic) $(jq -r .res64 out)" 'fp32+2p 639153e7facf9d28'
-    for option in --fp64 '--fft 1280'; do
-        # shellcheck disable=SC2086
-        expect 0 card slow "${bench[@]}" $option
-        same "$(arithmetic)" fp64
-    done
+    expect 0 card slow "${bench[@]}" --fp64
+    same "$(arithmetic)" fp64
+    expect 0 card slow "${bench[@]}" --fft 1024
+    same "$(arithmetic) $(cat err)" 'fp32+2p '
+    expect 0 card slow llcl bench 26981 --iters 10 --fft 1536
+    has out 'fused  *1.5K .* fp32+2p$'
+    has err 'without doubles 1K words are enough'
 
     # The rates are kept, and measured again if their record is damaged.
     cp cache-slow/llcl/rates-* cache-fast/llcl
@@ -46,6 +48,9 @@ test_the_measured_rates_decide() {
     echo damaged | tee cache-fast/llcl/rates-* >/dev/null
     expect 0 card fast "${bench[@]}"
     same "$(arithmetic)" fp64
+    sed -i 's/e-[0-9]*;$//' cache-slow/llcl/rates-*
+    expect 0 card slow "${bench[@]}"
+    same "$(arithmetic)" fp32+2p
 }
 
 test_each_type_resumes_the_other() {
@@ -63,6 +68,32 @@ test_each_type_resumes_the_other() {
 test_clfft_needs_doubles() {
     expect 2 llcl 21701 --engine clfft --no-fp64
     has err 'clfft engine needs double precision'
+}
+
+test_a_queue_refuses_settings_that_no_job_could_use() {
+    expect 0 llcl add 21701
+    expect 2 llcl run --engine clfft --no-fp64
+    expect 3 card none llcl run --fp64
+    has err 'has no double precision'
+    has worktodo.txt 21701
+}
+
+test_wrong_ways_to_turn_doubles_off_are_explained() {
+    expect 2 llcl 21701 --fp64=false
+    has err 'fp64 takes no value'
+    expect 2 llcl 21701 --fp32
+    has err 'did you mean --no-fp64'
+    for name in no-fp64 no_fp64; do
+        echo "$name = true;" >llcl.conf
+        expect 2 llcl 21701 --config llcl.conf
+        has err 'write fp64 = false;'
+    done
+}
+
+test_verify_ignores_a_short_length() {
+    expect 0 llcl 23209 --prp --proof-power 4 --engine gmp
+    echo 'fft = 1024;' >llcl.conf
+    expect 0 llcl verify proof/*.proof --engine fused --config llcl.conf
 }
 
 test_fault_campaign() {

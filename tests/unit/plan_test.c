@@ -82,14 +82,17 @@ static void test_rates_decide_the_type(void)
     static const struct {
         double fp64, multiply;
         bool wants_doubles;
-    } cards[] = {{2, 4, true},   {4, 4, true},   {8, 4, false},
+    } cards[] = {{2, 4, true},   {3, 4, true},   {8, 4, false},
                  {16, 8, false}, {64, 4, false}, {8, 32, true}};
     static const uint32_t exponents[] = {1398269, 82589933, 147000011, MAX_EXPONENT};
     for (size_t i = 0; i < G_N_ELEMENTS(cards); i++)
         for (size_t j = 0; j < G_N_ELEMENTS(exponents); j++) {
             const Rates rates = {{1, cards[i].fp64, cards[i].multiply}};
-            g_assert_true(rates_choose(&rates, exponents[j]).single != cards[i].wants_doubles);
+            g_assert_true(rates_choose(&rates, exponents[j], 0).single != cards[i].wants_doubles);
         }
+    /* At the length that doubles need, only much slower ones lose. */
+    g_assert_false(rates_choose(&(Rates){{1, 8, 4}}, 82589933, 4608 << 10).single);
+    g_assert_true(rates_choose(&(Rates){{1, 64, 4}}, 82589933, 4608 << 10).single);
 }
 
 static void test_too_little_memory(void)

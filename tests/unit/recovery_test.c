@@ -9,7 +9,7 @@ static void count_blames(const char *message)
     blames += g_strrstr(message, "hardware") != NULL;
 }
 
-/* A length keeps llcl from timing the card. */
+/* The card cannot be timed, so left to llcl it gets doubles. */
 static Recovery start_with(Use fp64)
 {
     static GpuDevice card;
@@ -22,7 +22,7 @@ static Recovery start_with(Use fp64)
                               .unit_local_bytes = 98304};
     card = (GpuDevice){.name = "card", .has_fp64 = true, .portable = limits, .native = limits};
     card.native.ptx = 90;
-    hardware = (Hardware){&card, .length = fp64 == USE_AUTO ? 72 << 10 : 0, .fp64 = fp64};
+    hardware = (Hardware){&card, .fp64 = fp64};
     blames = 0;
     g_autoptr(Checkpoint) from = checkpoint_new(&(Checkpoint){.p = 1398269});
     Recovery recovery;
