@@ -38,7 +38,7 @@ test_the_measured_rates_decide() {
     expect 0 card slow "${bench[@]}" --fft 1024
     same "$(arithmetic) $(cat err)" 'fp32+2p '
     expect 0 card slow llcl bench 26981 --iters 10 --fft 1536
-    has out 'fused  *1.5K .* fp32+2p$'
+    has out 'fused  *1.5K .* fp32.2p$'
     has err 'without doubles 1K words are enough'
 
     # The rates are kept, and measured again if their record is damaged.

@@ -160,8 +160,8 @@ static void test_edge_values(const void *kind)
 /* Words of one sign do not cancel, so as they grow the square goes from exact to impossible. */
 static void test_worst_words(const void *kind)
 {
-    const uint32_t length = 72 * 1024;
-    const uint32_t p = length_max_exponent((Plan[]){make_plan(kind, length, length, NULL)}, length);
+    const Plan usual = make_plan(kind, 1398269, 0, NULL);
+    const uint32_t length = usual.length, p = length_max_exponent(&usual, length);
     g_auto(Number) value;
     mpz_init(value);
     unsigned exact = 0, refused = 0;
@@ -227,7 +227,7 @@ static void test_double_beside_a_prime(void)
     check_operations(plan, 4);
 }
 
-/* Radices 8 and 16 are biased alike, which would raise the mean round-off by a fifth or more. */
+/* Radices 8 and 16 are biased alike, which would raise the mean round-off by a seventh or more. */
 static void test_bias_is_cancelled(const void *data)
 {
     enum { SQUARINGS = 60 };
@@ -256,8 +256,7 @@ static void test_bias_is_cancelled(const void *data)
         assert_succeeds(engine_square, engine, 0, -2, 1);
         sum += engine_take_roundoff(engine);
     }
-    g_test_message("%g", sum / SQUARINGS);
-    g_assert_cmpfloat(sum / SQUARINGS, <, numbers.single ? 1 : 0.165);
+    g_assert_cmpfloat(sum / SQUARINGS, <, numbers.single ? 0.075 : 0.165);
 }
 
 /* The shapes that GPUs get, with many work-items in a group. */
