@@ -2,7 +2,12 @@
 core = static_library(
   'llcl',
   kernel_sources,
-  'base/access.c',
+  'os/posix/access.c',
+  'os/posix/error.c',
+  'os/posix/file.c',
+  'os/posix/lock.c',
+  'os/posix/path.c',
+  'os/posix/writers.c',
   'base/amount.c',
   'base/claim.c',
   'base/error.c',

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/error.h"
-
-#include <sys/types.h>
+#include "os/file.h"
+#include "os/path.h"
 
 /* Fails with LLCL_ERROR_DAMAGED for a file that is larger than `max_bytes` or that the disk cannot
  * deliver, and otherwise with LLCL_ERROR_FILE. It may be a pipe or a device. */
 GBytes *file_read(const char *path, size_t max_bytes, GError **error);
 
-/* The same from a descriptor, from where that stands. `path` is for messages. */
-GBytes *file_read_from(int file, const char *path, size_t max_bytes, GError **error);
+/* The same from an open file, from where that stands. `path` is for messages. */
+GBytes *file_read_from(OsFile *file, const char *path, size_t max_bytes, GError **error);
 
 /* The same for a file that llcl also writes: it must be a plain one, and is empty if missing. */
 GBytes *file_read_kept(const char *path, size_t max_bytes, GError **error);
@@ -24,17 +24,6 @@ bool file_check_links(const char *path, GError **error);
 /* Also fails for a folder, a pipe or a device. */
 bool file_check_plain(const char *path, GError **error);
 
-/* Tells the system that the file will not be read again soon. */
-void file_uncache(const char *path);
-
-/* Opens the file with these flags, or creates it. Returns -1 and sets errno on failure. Whatever
- * this module creates is open to those who may write to its folder: see access.h. */
-int file_open_or_create(const char *path, int flags);
-
-/* These return false and set errno on failure. A file system that cannot sync counts as synced. */
-bool file_write_all(int file, const void *data, size_t size);
-bool file_sync(int file);
-
 /* Writes, syncs, renames into place and syncs the folder: after a crash the file is old or new. It
  * keeps its permissions and, where llcl may give it, its owner; a symbolic link to it stays one. */
 bool file_replace(const char *path, GBytes *contents, GError **error);
@@ -47,7 +36,10 @@ bool file_append(const char *path, GBytes *contents, bool durable, GError **erro
 bool file_touch(const char *path, GError **error);
 
 /* Creates the folder and those above it, as far as they are missing. */
-bool file_make_dir(const char *path, mode_t mode, GError **error);
+bool file_make_dir(const char *path, unsigned mode, GError **error);
+
+/* Makes it the current folder. `action` is as for file_fail. */
+bool file_enter_dir(const char *path, const char *action, GError **error);
 
 /* Durably, and also to another file system. After a crash it may be in both places, whole. */
 bool file_move(const char *from, const char *to, GError **error);
@@ -64,5 +56,6 @@ void file_remove_matching(const char *dir, const char *pattern);
 /* Deletes those of one file. */
 void file_remove_temporaries(const char *path);
 
-/* Fails with LLCL_ERROR_FILE, giving errno's reason why `action` could not be done to `path`. */
+/* Turns the failure that src/os left in *error into LLCL_ERROR_FILE: "cannot <action> <path>:
+ * <reason>". Returns false. */
 bool file_fail(GError **error, const char *action, const char *path);

@@ -2,15 +2,8 @@
 
 #include "base/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <signal.h>
-#include <stdint.h>
+#include <glib/gstdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
-#include <unistd.h>
 
 /* A program that takes no lock is given this long to finish writing. */
 #define SETTLE_US 300000
@@ -18,41 +11,15 @@
 /* The same for one that had found the file just before it was deleted. */
 #define LATE_WRITER_US 20000
 
-/* The system grants a read lease only while nobody writes the file, and a write lease only while
- * nobody else has it open. Whoever opens it then waits, and the holder gets a signal: here, one
- * that is ignored. */
-static bool take_lease(int file, int type)
-{
-    return fcntl(file, F_SETSIG, SIGURG) == 0 && fcntl(file, F_SETLEASE, type) == 0;
-}
-
-/* These also refuse a lease whenever their server has not delegated the file. */
-static bool is_on_network(int file)
-{
-    struct statfs system;
-    return fstatfs(file, &system) == 0 &&
-           (system.f_type == NFS_SUPER_MAGIC || (uint32_t)system.f_type == CIFS_SUPER_MAGIC ||
-            (uint32_t)system.f_type == SMB2_SUPER_MAGIC);
-}
-
 Writers shared_file_writers(const char *path)
 {
-    const int file = file_check_plain(path, NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file < 0)
-        return WRITERS_UNKNOWN;
-    const Writers writers = take_lease(file, F_RDLCK)                 ? WRITERS_NONE
-                            : errno == EAGAIN && !is_on_network(file) ? WRITERS_SOME
-                                                                      : WRITERS_UNKNOWN;
-    close(file);
-    return writers;
+    return file_check_plain(path, NULL) ? os_writers_find(path) : WRITERS_UNKNOWN;
 }
 
 bool shared_file_is_fresh(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 &&
-           ABS(g_get_real_time() - status.st_mtim.tv_sec * G_USEC_PER_SEC -
-               status.st_mtim.tv_nsec / 1000) < SETTLE_US;
+    const OsStatus status = os_path_status(path);
+    return status.kind != OS_UNREACHABLE && ABS(g_get_real_time() - status.written_us) < SETTLE_US;
 }
 
 /* The journal holds the bytes before a change, then those after it. */
@@ -102,21 +69,24 @@ static bool check_still(const char *path, Writers writers, bool minds_writers, G
 
 bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GError **error)
 {
-    *shared = (SharedFile){path, shared_file_writers(path), .file = -1};
+    *shared = (SharedFile){path, .writers = shared_file_writers(path)};
     if (!file_check_plain(path, error))
         return false;
-    shared->file = open(path, O_RDWR | O_CLOEXEC);
-    shared->is_writable = shared->file >= 0;
-    if (shared->file < 0 && errno == EACCES)
-        shared->file = open(path, O_RDONLY | O_CLOEXEC);
-    if (shared->file < 0 && errno != ENOENT)
-        return file_fail(error, "change", path);
-    if (shared->writers == WRITERS_NONE && !take_lease(shared->file, F_WRLCK))
+    g_autoptr(GError) reason = NULL;
+    shared->file = os_file_open(path, OS_TO_CHANGE, &reason);
+    shared->is_writable = shared->file;
+    if (reason && reason->code == OS_ERROR_DENIED) {
+        g_clear_error(&reason);
+        shared->file = os_file_open(path, OS_TO_READ, &reason);
+    }
+    if (reason && reason->code != OS_ERROR_MISSING)
+        return fail(error, LLCL_ERROR_FILE, "cannot change %s: %s", path, reason->message);
+    if (shared->writers == WRITERS_NONE && !os_writers_keep_out(shared->file))
         shared->writers = WRITERS_UNKNOWN;
     if (!check_still(path, shared->writers, !shared->is_writable, error))
         return false;
-    shared->on_disk = shared->file < 0 ? g_bytes_new_static("", 0)
-                                       : file_read_from(shared->file, path, max_bytes, error);
+    shared->on_disk = !shared->file ? g_bytes_new_static("", 0)
+                                    : file_read_from(shared->file, path, max_bytes, error);
     if (shared->on_disk)
         shared->contents = finish_torn_change(shared->on_disk, path, max_bytes);
     return shared->contents;
@@ -124,8 +94,7 @@ bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GE
 
 void shared_file_clear(SharedFile *shared)
 {
-    if (shared->path && shared->file >= 0)
-        close(shared->file);
+    g_clear_pointer(&shared->file, os_file_close);
     g_clear_pointer(&shared->contents, g_bytes_unref);
     g_clear_pointer(&shared->on_disk, g_bytes_unref);
 }
@@ -133,7 +102,7 @@ void shared_file_clear(SharedFile *shared)
 /* The path no longer leads to the file that was read. What a writer still adds to that goes on. */
 static bool carry_over(const SharedFile *shared, GError **error)
 {
-    fcntl(shared->file, F_SETLEASE, F_UNLCK);
+    os_writers_let_in(shared->file);
     g_usleep(LATE_WRITER_US);
     g_autoptr(GBytes) late = file_read_from(shared->file, shared->path, G_MAXSSIZE, error);
     return late && (g_bytes_get_size(late) == 0 || file_append(shared->path, late, true, error));
@@ -162,15 +131,6 @@ static bool write_journal(const SharedFile *shared, GBytes *contents, const char
     return false;
 }
 
-/* Without a lease, an editor may have saved over the file while the journal was written. */
-static bool is_as_read(const SharedFile *shared)
-{
-    const size_t size = g_bytes_get_size(shared->on_disk);
-    g_autofree char *now = g_malloc(size);
-    return pread(shared->file, now, size, 0) == (ssize_t)size &&
-           memcmp(now, g_bytes_get_data(shared->on_disk, NULL), size) == 0;
-}
-
 bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GError **error)
 {
     const size_t whole = g_bytes_get_size(contents);
@@ -182,25 +142,24 @@ bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GErro
     g_autofree char *journal = journal_path(shared->path);
     if (!write_journal(shared, contents, journal, error))
         return false;
-    if (!is_as_read(shared)) {
+    /* Unless kept out, an editor may have saved over the file while the journal was written. */
+    if (!os_file_starts_with(shared->file, shared->on_disk)) {
         if (g_bytes_equal(shared->contents, shared->on_disk))
-            unlink(journal);
+            g_unlink(journal);
         return fail_busy(shared->path, error);
     }
-    if (lseek(shared->file, 0, SEEK_SET) != 0 ||
-        !file_write_all(shared->file, g_bytes_get_data(contents, NULL), whole) ||
-        !file_sync(shared->file))
+    if (!os_file_overwrite(shared->file, contents, error))
         return file_fail(error, "write to", shared->path);
-    unlink(journal);
-    const bool can_cut = shared->writers != WRITERS_SOME && size < whole &&
-                         lseek(shared->file, 0, SEEK_END) == (off_t)whole;
-    return !can_cut || (ftruncate(shared->file, (off_t)size) == 0 && file_sync(shared->file)) ||
+    g_unlink(journal);
+    const bool can_cut = shared->writers != WRITERS_SOME && size < whole;
+    return !can_cut || os_file_shorten(shared->file, whole, size, error) ||
            file_fail(error, "shorten", shared->path);
 }
 
 bool shared_file_append(const char *path, GBytes *added, GError **error)
 {
-    if (access(path, W_OK) == 0 || errno != EACCES)
+    g_autoptr(GError) reason = NULL;
+    if (os_path_check_writable(path, &reason) || reason->code != OS_ERROR_DENIED)
         return check_still(path, shared_file_writers(path), true, error) &&
                file_append(path, added, true, error);
     g_auto(SharedFile) shared = {0};
@@ -212,9 +171,8 @@ bool shared_file_append(const char *path, GBytes *added, GError **error)
 
 bool shared_file_try_delete(SharedFile *shared)
 {
-    const bool is_alone =
-        shared->writers == WRITERS_NONE && fcntl(shared->file, F_GETLEASE) == F_WRLCK;
-    if ((shared->is_writable && !is_alone) || unlink(shared->path) != 0)
+    const bool is_alone = shared->writers == WRITERS_NONE && os_writers_are_out(shared->file);
+    if ((shared->is_writable && !is_alone) || g_unlink(shared->path) != 0)
         return false;
     carry_over(shared, NULL);
     return true;

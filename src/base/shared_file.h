@@ -6,12 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-
-typedef enum {
-    WRITERS_NONE,
-    WRITERS_SOME,    /* A program has it open for writing. */
-    WRITERS_UNKNOWN, /* It is another user's, or the file system cannot tell. */
-} Writers;
+#include "os/writers.h"
 
 Writers shared_file_writers(const char *path);
 
@@ -32,7 +27,7 @@ typedef struct {
     Writers writers;
     GBytes *contents;
     GBytes *on_disk; /* The same, unless a change was torn. */
-    int file;        /* -1 if there is none. */
+    OsFile *file;    /* NULL if there is none. */
     bool is_writable;
 } SharedFile;
 

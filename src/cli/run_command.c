@@ -15,7 +15,6 @@
 #include "peers/progress_file.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 /* A job's process starts in the work folder, so it is told the whole path of --against. */
 #define AGAINST_VARIABLE "LLCL_AGAINST"
@@ -132,8 +131,7 @@ static bool enter_folder(Settings *settings, GError **error)
         output_noticef("made the work folder %s", dir);
     }
     settings->test.dir = ".";
-    return file_check_links(dir, error) &&
-           (chdir(dir) == 0 || file_fail(error, "enter the work folder", dir));
+    return file_check_links(dir, error) && file_enter_dir(dir, "enter the work folder", error);
 }
 
 int run_command(Settings *settings, char **operands, GError **error)

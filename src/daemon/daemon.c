@@ -215,7 +215,7 @@ static bool keep_folder(Daemon *daemon, GError **error)
         g_prefix_error(error, "the work folder was removed: ");
         return false;
     }
-    g_autofree char *place = realpath(daemon->options->names.dir, NULL);
+    g_autofree char *place = os_path_resolve(daemon->options->names.dir);
     if (!place)
         return true;
     if (is_lost)

@@ -121,19 +121,13 @@ static bool hold_back_open_line(WorkList *list)
     return jobs->len + bad->len < before;
 }
 
-static bool is_unchanged(const struct stat *a, const struct stat *b)
-{
-    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
-}
-
 static void read_if_changed(Queue *queue, GError **failure)
 {
-    struct stat status = {0};
-    const bool is_there = stat(queue->path, &status) == 0;
-    if (is_there && queue->list && !queue->is_settling && is_unchanged(&status, &queue->stamp))
+    const OsStatus status = os_path_status(queue->path);
+    if (status.kind != OS_UNREACHABLE && queue->list && !queue->is_settling &&
+        memcmp(status.version, queue->status.version, sizeof status.version) == 0)
         return;
-    queue->stamp = status;
+    queue->status = status;
     g_clear_pointer(&queue->list, work_list_free);
     queue->list = work_file_read(queue->path, first(failure));
     const bool is_open = queue->list && queue->list->open_line;

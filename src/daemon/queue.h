@@ -2,9 +2,8 @@
  * Nothing here waits, so a lock that another program holds for minutes stops no worker. */
 #pragma once
 
+#include "os/path.h"
 #include "store/work_file.h"
-
-#include <sys/stat.h>
 
 /* The queue that all workers share. Worker N also has AutoPrimeNet's worktodo-N.txt. */
 #define QUEUE_SHARED (-1)
@@ -29,7 +28,7 @@ typedef struct {
     char *path, *results_path;
     NoticeFunction notice;
     WorkList *list;      /* NULL while the file cannot be read. */
-    struct stat stamp;   /* Of the file when it was read. */
+    OsStatus status;     /* Of the file when it was read. */
     bool is_settling;    /* A file may still be being written, and is to be read again. */
     GArray *finished;    /* Jobs whose lines are still to be removed. */
     GHashTable *told;    /* The bad lines that the user knows of. */

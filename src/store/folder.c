@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "store/aside.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 struct Folder {
     char *path;
@@ -188,7 +188,7 @@ static void prune(Folder *folder, unsigned keep)
             continue;
         g_autofree char *path = checkpoint_path(folder, iteration);
         if (kept++ >= keep && (has_passed || !checkpoint->jacobi_passed))
-            unlink(path);
+            g_unlink(path);
         has_passed |= checkpoint->jacobi_passed;
     }
 }
@@ -258,7 +258,7 @@ bool folder_is_queued(const Folder *folder)
 void folder_unmark_queued(const char *dir, uint32_t p, TestKind kind)
 {
     g_autofree char *name = folder_name(dir, p), *path = folder_file(name, kind, "queued");
-    unlink(path);
+    g_unlink(path);
 }
 
 GArray *folder_list(const char *dir)

@@ -3,10 +3,8 @@
 #include "base/claim.h"
 #include "base/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 struct Lock {
     char *path;
@@ -20,21 +18,6 @@ static bool names_claim(const char *path, const char *target)
     return g_strcmp0(contents ? g_bytes_get_data(contents, NULL) : link, target) == 0;
 }
 
-/* With the claim in hand, a lock that names it cannot be a living process's. */
-static bool create(const char *path, const char *target)
-{
-    if (names_claim(path, target) || symlink(target, path) == 0)
-        return true;
-    /* File systems without links refuse them in many ways. */
-    const int file =
-        errno == EEXIST ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return false;
-    file_write_all(file, target, strlen(target));
-    close(file);
-    return true;
-}
-
 Lock *lock_try(const char *path, GError **error)
 {
     g_autofree char *dir = g_path_get_dirname(path), *name = g_path_get_basename(path);
@@ -44,23 +27,25 @@ Lock *lock_try(const char *path, GError **error)
     g_autoptr(Claim) claim = claim_take(claim_path, error);
     if (!claim)
         return NULL;
-    if (create(lock_path, target)) {
+    g_autoptr(GError) reason = NULL;
+    /* With the claim in hand, a lock that names it cannot be a living process's. */
+    if (names_claim(lock_path, target) || os_file_create_marker(lock_path, target, &reason)) {
         Lock *lock = g_new(Lock, 1);
         *lock = (Lock){g_steal_pointer(&lock_path), g_steal_pointer(&claim)};
         return lock;
     }
-    if (errno == EEXIST)
+    if (reason->code == OS_ERROR_TAKEN)
         fail(error, LLCL_ERROR_BUSY,
              "another program holds %s (delete it if that program is no longer running)",
              lock_path);
     else
-        file_fail(error, "create", lock_path);
+        fail(error, LLCL_ERROR_FILE, "cannot create %s: %s", lock_path, reason->message);
     return NULL;
 }
 
 void lock_release(Lock *lock)
 {
-    unlink(lock->path);
+    g_unlink(lock->path);
     claim_release(lock->claim);
     g_free(lock->path);
     g_free(lock);

@@ -3,9 +3,7 @@
 #include "base/amount.h"
 #include "base/file.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAGIC "PRP PROOF\n"
 #define HEADER_PATTERN                                                                             \
@@ -40,13 +38,14 @@ static bool decode_number(Proof *proof, const GMatchInfo *match, GError **error)
 }
 
 /* Takes no byte past the header's last line, since a pipe cannot give any back. */
-static bool read_header(GString *header, int file)
+static bool read_header(GString *header, OsFile *file, GError **error)
 {
     for (char byte = 0;
          header->len < MAX_HEADER_BYTES && !(byte == '\n' && strstr(header->str, "\nNUMBER="));) {
-        const ssize_t count = read(file, &byte, 1);
-        if (count <= 0)
-            return count == 0;
+        size_t count;
+        const bool is_read = os_file_read(file, &byte, 1, &count, error);
+        if (count == 0)
+            return is_read;
         g_string_append_c(header, byte);
     }
     return true;
@@ -68,10 +67,11 @@ static bool decode_header(Proof *proof, const char *header, GError **error)
     return decode_number(proof, match, error);
 }
 
-static bool read_from(Proof *proof, int file, const char *path, GError **error)
+bool proof_read(Proof *proof, const char *path, GError **error)
 {
+    g_autoptr(OsFile) file = os_file_open(path, OS_TO_READ, error);
     g_autoptr(GString) header = g_string_new(NULL);
-    if (!read_header(header, file))
+    if (!file || !read_header(header, file, error))
         return file_fail(error, "read", path);
     if (!decode_header(proof, header->str, error))
         return false;
@@ -83,16 +83,6 @@ static bool read_from(Proof *proof, int file, const char *path, GError **error)
     return (size == due && proof->parts <= proof->p) ||
            fail(error, LLCL_ERROR_MISMATCH, "it has %zu bytes, and its header calls for %zu",
                 header->len + size, header->len + due);
-}
-
-bool proof_read(Proof *proof, const char *path, GError **error)
-{
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return file_fail(error, "read", path);
-    const bool is_read = read_from(proof, file, path, error);
-    close(file);
-    return is_read;
 }
 
 /* Zero would prove anything. */

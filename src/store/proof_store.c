@@ -6,10 +6,9 @@
 #include "store/folder.h"
 #include "store/lock.h"
 
-#include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #define POINT_PATTERN "[0-9]{10}\\.residue"
 
@@ -146,7 +145,7 @@ void proof_store_lower(ProofStore store, unsigned power)
     g_autofree char *folder = store_path(store);
     if (power == 0) {
         file_remove_matching(folder, "[^.].*");
-        rmdir(folder);
+        g_rmdir(folder);
         return;
     }
     const unsigned before = proof_store_power(store);
@@ -159,7 +158,7 @@ void proof_store_lower(ProofStore store, unsigned power)
         g_autofree char *path =
             path_of(store, "%010u.residue", proof_point(store.p, before, index));
         if (index % (1U << (before - power)) != 0)
-            unlink(path);
+            g_unlink(path);
     }
 }
 
@@ -178,7 +177,7 @@ Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError *
 {
     g_autofree char *path = path_of(store, "%010u.residue", iteration);
     g_autoptr(Checkpoint) state = checkpoint_read(path, store.p, error);
-    file_uncache(path); /* Otherwise that takes its time when the points are deleted. */
+    os_file_uncache(path); /* Otherwise that takes its time when the points are deleted. */
     if (!state || state->iteration == iteration)
         return g_steal_pointer(&state);
     fail(error, LLCL_ERROR_DAMAGED, "%s is for iteration %u", path, state->iteration);
@@ -188,7 +187,7 @@ Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError *
 void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
 {
     g_autofree char *path = path_of(store, "middle-%u.residue", level);
-    unlink(path);
+    g_unlink(path);
     if (!middle)
         return;
     g_autoptr(Checkpoint) record =
@@ -260,8 +259,7 @@ bool proof_store_publish(ProofStore store, const char *result, GError **error)
 {
     const ProofRecord proof = result_proof(result);
     g_autofree char *from = path_of(store, "%u.built", proof.power);
-    if (proof.power && (access(from, F_OK) == 0 || errno != ENOENT) &&
-        !move_into_place(store, from, proof, error))
+    if (proof.power && !os_path_is_missing(from) && !move_into_place(store, from, proof, error))
         return false;
     proof_store_lower(store, 0);
     return true;

@@ -6,7 +6,6 @@
 #include "store/lock.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Ends the spaces that stand for a line: white space to every reader, which nobody types. */
 #define BLANKED '\v'
@@ -259,8 +258,9 @@ static bool take_over(const char *path, const char *taken_path, GError **error)
     g_autoptr(Lock) lock = lock_try(path, error);
     if (!lock)
         return false;
-    if (access(taken_path, F_OK) == 0 ? fail(error, LLCL_ERROR_FILE, "%s is in the way", taken_path)
-                                      : file_move(path, taken_path, error))
+    if (g_file_test(taken_path, G_FILE_TEST_EXISTS)
+            ? fail(error, LLCL_ERROR_FILE, "%s is in the way", taken_path)
+            : file_move(path, taken_path, error))
         return true;
     g_prefix_error(error, "%s is not queued, since llcl may neither empty nor remove it: ", path);
     return false;
@@ -276,7 +276,7 @@ bool work_file_merge(const char *path, const char *additions_path, const char *t
         return false;
     if (is_empty)
         return true;
-    if (access(additions_path, W_OK) != 0 && !g_str_equal(additions_path, taken_path)) {
+    if (!os_path_check_writable(additions_path, NULL) && !g_str_equal(additions_path, taken_path)) {
         if (!take_over(additions_path, taken_path, error))
             return false;
         additions_path = taken_path;

@@ -1,4 +1,4 @@
-#include "base/access.h"
+#include "os/posix/access.h"
 
 #include <errno.h>
 #include <glib.h>
