@@ -2,34 +2,23 @@
 
 #include "cli/config_file.h"
 #include "cli/output.h"
-
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <unistd.h>
+#include "os/process.h"
 
 /* Holds "<iteration> <restarts at that iteration>". */
 #define VARIABLE "LLCL_RESTARTED"
 #define MAX_RESTARTS 2
-
-/* The running program itself, also after an upgrade has put another under its name. */
-#define PROGRAM "/proc/self/exe"
 
 static char **arguments;
 
 void restart_init(char **argv)
 {
     arguments = argv;
-    g_autofree char *name = g_path_get_basename(argv[0]);
-    /* It would be "exe" in a process that was started through PROGRAM. */
-    prctl(PR_SET_NAME, name);
+    os_process_init(argv);
 }
 
-char **restart_command(void)
+char **restart_arguments(void)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, PROGRAM);
-    g_strv_builder_addv(builder, (const char **)arguments);
-    return g_strv_builder_end(builder);
+    return arguments;
 }
 
 bool restart_has_happened(void)
@@ -50,9 +39,7 @@ void restart_process(const Settings *settings, uint32_t iteration, const char *r
     g_autofree char *record = g_strdup_printf("%u %u", iteration, (unsigned)restarts + 1);
     g_auto(GStrv) environment =
         g_environ_setenv(config_file_pass_on(settings), VARIABLE, record, true);
-    /* A driver's open descriptors would keep its old context alive. */
-    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     output_restore();
-    g_auto(GStrv) command = restart_command();
-    execve(command[0], command + 1, environment);
+    /* A driver's open files would keep its old context alive, so none is passed on. */
+    os_process_restart(arguments, environment);
 }

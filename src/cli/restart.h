@@ -5,8 +5,8 @@
 
 void restart_init(char **argv);
 
-/* The path of this program, then its arguments from the zeroth. */
-char **restart_command(void);
+/* This process's own, from the zeroth. */
+char **restart_arguments(void);
 
 /* Whether this process took over from another. */
 bool restart_has_happened(void);

@@ -12,9 +12,8 @@
 #include "daemon/daemon.h"
 #include "driver/planning.h"
 #include "engine/lengths.h"
+#include "os/signals.h"
 #include "peers/progress_file.h"
-
-#include <signal.h>
 
 /* A job's process starts in the work folder, so it is told the whole path of --against. */
 #define AGAINST_VARIABLE "LLCL_AGAINST"
@@ -158,13 +157,14 @@ int run_command(Settings *settings, char **operands, GError **error)
         texts[i] = device_text(device);
         names[i] = g_strdup(device ? device->name : "CPU");
     }
-    g_auto(GStrv) command = restart_command(), environment = job_environment(settings);
+    g_auto(GStrv) environment = job_environment(settings);
     if (!enter_folder(settings, error))
         return STATUS_FILE;
-    daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, command, environment,
-                                settings->once, settings->test.watchdog_us, output_notice,
-                                tell_of_worker, signals_want_stop},
+    daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, restart_arguments(),
+                                environment, settings->once, settings->test.watchdog_us,
+                                output_notice, tell_of_worker, signals_want_stop},
                error);
     /* Nobody asked for this stop, so it must not pass for success. */
-    return signals_received() == SIGPIPE ? STATUS_SIGNAL + SIGPIPE : STATUS_DONE;
+    return os_signal_is_no_reader(signals_received()) ? STATUS_SIGNAL + signals_received()
+                                                      : STATUS_DONE;
 }

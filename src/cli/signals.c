@@ -2,49 +2,31 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "os/signals.h"
 
-#include <signal.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-static sigset_t handled;
 static gint received, is_deferred;
 
-static void *wait_for_signal(void *unused G_GNUC_UNUSED)
+static void note_request(int code)
 {
-    int number = 0;
-    while (sigwait(&handled, &number) != 0)
-        continue;
-    g_atomic_int_set(&received, number);
+    g_atomic_int_set(&received, code);
     if (!g_atomic_int_get(&is_deferred)) {
         output_end_bar();
-        _exit(STATUS_SIGNAL + number);
+        _Exit(STATUS_SIGNAL + code);
     }
-    return NULL;
 }
 
-/* This one goes to the thread that wrote, so it cannot be waited for. */
-static void note_broken_pipe(int number)
+static void note_no_reader(int code)
 {
     if (!g_atomic_int_get(&is_deferred))
-        _exit(STATUS_SIGNAL + number);
-    g_atomic_int_compare_and_exchange(&received, 0, number);
+        _Exit(STATUS_SIGNAL + code);
+    g_atomic_int_compare_and_exchange(&received, 0, code);
 }
 
 void signals_init(void)
 {
-    struct sigaction hangup;
-    sigaction(SIGHUP, NULL, &hangup);
-    sigemptyset(&handled);
-    sigaddset(&handled, SIGINT);
-    sigaddset(&handled, SIGTERM);
-    /* nohup has asked for it to be ignored. */
-    if (hangup.sa_handler != SIG_IGN)
-        sigaddset(&handled, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &handled, NULL);
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = note_broken_pipe}, NULL);
-    /* A file size limit is then a failed write, like a full disk. */
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-    g_thread_unref(g_thread_new("signals", wait_for_signal, NULL));
+    os_signals_watch(note_request, note_no_reader);
 }
 
 void signals_defer(void)

@@ -1,14 +1,14 @@
-/* SIGINT, SIGTERM, SIGHUP and SIGPIPE. They end the process at once, unless it has work to save. */
+/* Requests to stop. They end the process at once, unless it has work to save. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Call before any thread starts: all inherit the blocking, so no driver's handler ever runs. */
+/* Call before any thread starts. */
 void signals_init(void);
 
 /* From now on a signal is only noted. */
 void signals_defer(void);
 
-/* The first one that came, or 0. */
+/* The code of the first one that came, or 0. */
 int signals_received(void);
 bool signals_want_stop(void);

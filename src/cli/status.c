@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 
-#include <unistd.h>
+#include <stdlib.h>
 
 int report_error(const GError *error)
 {
@@ -24,7 +24,7 @@ int report_error(const GError *error)
 int finish_outcome(TestOutcome *outcome, int status, GError **error)
 {
     if (outcome->abandoned)
-        _exit(outcome->error ? report_error(outcome->error) : status);
+        _Exit(outcome->error ? report_error(outcome->error) : status);
     if (outcome->error)
         g_propagate_error(error, g_steal_pointer(&outcome->error));
     return status;

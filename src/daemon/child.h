@@ -1,9 +1,10 @@
 /* The process that runs one job. Whatever a driver leaks or breaks ends with it.
  *
- * It is the daemon's own command line again, with its orders in the environment. It writes a byte
- * to a pipe now and then to show that it lives, and is told to stop if the daemon dies. */
+ * It is the daemon's own command line again, with its orders in the environment. It beats now
+ * and then to show that it lives, and is told to stop if the daemon dies. */
 #pragma once
 
+#include "os/process.h"
 #include "store/work_line.h"
 
 typedef struct {
@@ -14,17 +15,15 @@ typedef struct {
 } ChildOrders;
 
 typedef struct {
-    GPid pid; /* 0 if there is none. */
-    int pipe; /* -1 once it is closed. */
+    OsChild *process; /* NULL if there is none. */
     int64_t silent_us;
 } Child;
 
-/* `command` is the program's path, then its arguments from the zeroth. */
-bool child_start(Child *child, char **command, char **environment, const ChildOrders *orders,
+bool child_start(Child *child, char **arguments, char **environment, const ChildOrders *orders,
                  GError **error);
 
-/* Counts silence, and returns true with the wait status once the process has ended. */
-bool child_poll(Child *child, int64_t waited_us, int *wait_status);
+/* Counts silence, and returns true with its ending once the process has ended. */
+bool child_poll(Child *child, int64_t waited_us, OsEnding *ending);
 
 /* In the process itself: whether it is a child, and if so its orders. */
 bool child_read_orders(ChildOrders *orders);

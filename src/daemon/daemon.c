@@ -2,13 +2,10 @@
 
 #include "daemon/dispatch.h"
 #include "daemon/service.h"
+#include "os/service.h"
+#include "os/signals.h"
 #include "store/activity.h"
 #include "store/folder.h"
-
-#include <poll.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/wait.h>
 
 #define TICK_MS 250
 #define NOTIFY_US G_USEC_PER_SEC
@@ -91,40 +88,40 @@ static void take_failure(Daemon *daemon, Slot *slot, int status)
     slot->start_us = g_get_monotonic_time() + ((int64_t)FIRST_PAUSE_US << slot->failures);
 }
 
-static void take_ending(Daemon *daemon, Slot *slot, int wait_status)
+static void take_ending(Daemon *daemon, Slot *slot, OsEnding ending)
 {
-    const int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : -1;
-    if (status == STATUS_DONE) {
+    if (ending.status == STATUS_DONE) {
         queue_finish(slot->source, &slot->job);
         slot->source = NULL;
         slot->strikes = 0;
         if (daemon->failed_p == slot->job.p)
             g_clear_error(&daemon->failure);
-    } else if (status == STATUS_SIGNAL + SIGPIPE) {
+    } else if (os_signal_is_no_reader(ending.status - STATUS_SIGNAL)) {
         /* Nobody reads the output any more, which ends the daemon as it would any program. */
-        (void)raise(SIGPIPE);
+        os_signal_no_reader();
     } else if (!daemon->options->should_stop()) {
-        if (WIFSIGNALED(wait_status))
-            tell(daemon, slot, "its process ended: %s", g_strsignal(WTERMSIG(wait_status)));
-        take_failure(daemon, slot, status);
+        if (ending.cause)
+            tell(daemon, slot, "its process ended: %s", ending.cause);
+        take_failure(daemon, slot, ending.status);
     }
 }
 
-/* Sleeps for a tick, or until a process writes or ends. Returns the time to count as silence, which
+/* Sleeps for a tick, or until a process beats or ends. Returns the time to count as silence, which
  * leaves out any that the machine spent suspended. */
 static int64_t wait_for_children(const Daemon *daemon)
 {
-    g_autofree struct pollfd *pipes = g_new(struct pollfd, daemon->n_slots);
+    g_autofree OsChild **processes = g_new(OsChild *, daemon->n_slots);
     int timeout_ms = TICK_MS;
     for (unsigned i = 0; i < daemon->n_slots; i++) {
         const Slot *slot = &daemon->slots[i];
-        pipes[i] = (struct pollfd){slot->child.pid ? slot->child.pipe : -1, POLLIN, 0};
-        /* It has closed its pipe on the way out, or is about to start again. */
-        if (slot->source && pipes[i].fd < 0 && slot->child.silent_us < G_USEC_PER_SEC)
+        processes[i] = slot->child.process;
+        /* It is on its way out, or about to start again. */
+        if (slot->source && (!processes[i] || os_child_is_ending(processes[i])) &&
+            slot->child.silent_us < G_USEC_PER_SEC)
             timeout_ms = 2;
     }
     const int64_t start_us = g_get_monotonic_time();
-    poll(pipes, daemon->n_slots, timeout_ms);
+    os_children_wait(processes, daemon->n_slots, timeout_ms);
     return MIN(g_get_monotonic_time() - start_us, 2 * TICK_MS * 1000);
 }
 
@@ -135,15 +132,16 @@ static unsigned watch_children(Daemon *daemon)
     unsigned running = 0;
     for (Slot *slot = daemon->slots; slot < daemon->slots + daemon->n_slots; slot++) {
         Child *child = &slot->child;
-        int wait_status;
-        if (child->pid && child_poll(child, waited_us, &wait_status))
-            take_ending(daemon, slot, wait_status);
-        if (child->pid && child->silent_us > 2 * daemon->options->watchdog_us + G_USEC_PER_SEC) {
+        OsEnding ending;
+        if (child->process && child_poll(child, waited_us, &ending))
+            take_ending(daemon, slot, ending);
+        if (child->process &&
+            child->silent_us > 2 * daemon->options->watchdog_us + G_USEC_PER_SEC) {
             tell(daemon, slot, "its process has hung, and is killed");
-            kill(child->pid, SIGKILL);
+            os_child_kill(child->process);
             child->silent_us = 0;
         }
-        running += child->pid != 0;
+        running += child->process != NULL;
     }
     return running;
 }
@@ -154,7 +152,7 @@ static void start_job(Daemon *daemon, Slot *slot)
                                 slot->job};
     slot->reach = job_reach(daemon, &slot->job);
     g_autoptr(GError) failure = NULL;
-    if (child_start(&slot->child, daemon->options->command, daemon->options->environment, &orders,
+    if (child_start(&slot->child, daemon->options->arguments, daemon->options->environment, &orders,
                     &failure))
         return;
     tell(daemon, slot, "%s", failure->message);
@@ -176,7 +174,7 @@ static bool start_jobs(Daemon *daemon)
     for (Slot *slot = daemon->slots; slot < daemon->slots + daemon->n_slots; slot++) {
         if (!slot->source && !slot->is_retired)
             find_job(daemon, slot);
-        if (slot->source && !slot->child.pid && g_get_monotonic_time() >= slot->start_us)
+        if (slot->source && !slot->child.process && g_get_monotonic_time() >= slot->start_us)
             start_job(daemon, slot);
         is_busy |= slot->source != NULL;
     }
@@ -253,8 +251,7 @@ static bool serve(Daemon *daemon, GError **error)
         if (is_idle && options->once)
             return !failure || fail(error, (LlclError)failure->code, "%s", failure->message);
         if (g_get_monotonic_time() - notified_us >= NOTIFY_US) {
-            service_notify(is_idle ? "WATCHDOG=1\nSTATUS=Waiting for work"
-                                   : "WATCHDOG=1\nSTATUS=Testing");
+            os_service_report(is_idle ? SERVICE_WAITING : SERVICE_TESTING);
             notified_us = g_get_monotonic_time();
         }
     }
@@ -265,8 +262,8 @@ static void stop_children(Daemon *daemon)
 {
     bool has_children = false;
     for (unsigned i = 0; i < daemon->n_slots; i++)
-        if (daemon->slots[i].child.pid)
-            has_children |= kill(daemon->slots[i].child.pid, SIGTERM) == 0;
+        if (daemon->slots[i].child.process)
+            has_children |= os_child_ask_to_stop(daemon->slots[i].child.process);
     const int64_t end_us = g_get_monotonic_time() + STOP_WAIT_US;
     while (has_children && g_get_monotonic_time() < end_us)
         has_children = watch_children(daemon) > 0;
@@ -331,9 +328,9 @@ bool daemon_run(const DaemonOptions *options, GError **error)
     await_orphans(options);
     bool served = open_queues(&daemon, error);
     if (served) {
-        service_notify("READY=1");
+        os_service_report(SERVICE_READY);
         served = serve(&daemon, error);
-        service_notify("STOPPING=1");
+        os_service_report(SERVICE_STOPPING);
         stop_children(&daemon);
     }
 

@@ -6,8 +6,8 @@
 
 typedef struct {
     QueueNames names;
-    char **devices, **device_names; /* One for each worker, as for --device and for people. */
-    char **command, **environment;  /* As for child_start. */
+    char **devices, **device_names;  /* One for each worker, as for --device and for people. */
+    char **arguments, **environment; /* As for child_start. */
     bool once;
     int64_t watchdog_us;
     NoticeFunction notice;

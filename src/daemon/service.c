@@ -1,10 +1,6 @@
 #include "daemon/service.h"
 
-#include <unistd.h>
-
-#if HAVE_SYSTEMD
-#include <systemd/sd-daemon.h>
-#endif
+#include "os/process.h"
 
 /* The post is the process number, then a line for each device. */
 static char *claim_path(const char *dir)
@@ -15,7 +11,7 @@ static char *claim_path(const char *dir)
 Claim *service_claim(const char *dir, char *const *devices, GError **error)
 {
     g_autofree char *path = claim_path(dir), *names = g_strjoinv("\n", (char **)devices);
-    g_autofree char *post = g_strdup_printf("%d\n%s", getpid(), names);
+    g_autofree char *post = g_strdup_printf("%d\n%s", os_process_id(), names);
     g_autoptr(GError) failure = NULL;
     Claim *claim = claim_take(path, &failure);
     g_autofree char *place = g_canonicalize_filename(dir, NULL);
@@ -40,11 +36,4 @@ char **service_find(const char *dir, int *pid)
     *pid = (int)g_ascii_strtoll(post, &rest, 10);
     g_autofree char *names = g_utf8_make_valid(rest + (*rest == '\n'), -1);
     return g_strsplit(names, "\n", 0);
-}
-
-void service_notify(const char *state G_GNUC_UNUSED)
-{
-#if HAVE_SYSTEMD
-    sd_notify(false, state);
-#endif
 }

@@ -1,4 +1,4 @@
-/* What a daemon shows of itself: its claim on the folder, and its word to systemd. */
+/* What a daemon shows of itself to other runs of llcl: its claim on the folder. */
 #pragma once
 
 #include "base/claim.h"
@@ -8,6 +8,3 @@ Claim *service_claim(const char *dir, char *const *devices, GError **error);
 
 /* The devices of the daemon that runs in the folder, and its process; or NULL. */
 char **service_find(const char *dir, int *pid);
-
-/* As for sd_notify. Does nothing outside systemd, or in a build without it. */
-void service_notify(const char *state);
