@@ -3,15 +3,10 @@
 #include "base/amount.h"
 #include "base/text.h"
 #include "cli/signals.h"
+#include "os/terminal.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define MIN_BAR_WIDTH 10
 #define MAX_BAR_WIDTH 40
@@ -29,19 +24,13 @@ static bool is_optional;
 static gint waiting;                           /* Atomic: the threads that wait for a reader. */
 static gint is_losing_lines[2], has_lost_line; /* Atomic. The first is for standard output. */
 
-/* Standard error, through a descriptor that stays open while a compiler's is muted. */
+/* Standard error, through a copy that stays open while a compiler is muted. */
 static FILE *messages;
 
 void output_init(void)
 {
-    /* Otherwise the next file to be opened would take the place of a closed one. */
-    for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
-        if (fcntl(file, F_GETFD) < 0 && errno == EBADF)
-            open("/dev/null", O_RDWR);
-    /* Above the descriptors that a job's process is given. */
-    messages = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 10), "w");
-    messages = messages ? messages : stderr;
-    has_terminal = isatty(fileno(messages)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    messages = os_streams_init();
+    has_terminal = os_terminal_can_redraw(messages);
 }
 
 void output_set_json(bool json)
@@ -71,18 +60,12 @@ bool output_is_waiting(void)
 
 void output_restore(void)
 {
-    dup2(fileno(messages), STDERR_FILENO);
-}
-
-/* An error counts as room: the write will report it. */
-static bool has_room(FILE *stream, int timeout_ms)
-{
-    return poll(&(struct pollfd){fileno(stream), POLLOUT, 0}, 1, timeout_ms) > 0;
+    os_stderr_restore(messages);
 }
 
 static void erase_bar(void)
 {
-    if (bar_is_drawn && has_room(messages, 0))
+    if (bar_is_drawn && os_stream_has_room(messages, 0))
         (void)fputs("\r\033[K", messages);
     (void)fflush(messages);
     bar_is_drawn = false;
@@ -91,11 +74,11 @@ static void erase_bar(void)
 /* A full pipe or a paused terminal must not keep a signal or a queue waiting. */
 static bool await_room(FILE *stream, bool is_losing)
 {
-    bool is_ready = has_room(stream, 0);
+    bool is_ready = os_stream_has_room(stream, 0);
     if (is_ready || is_losing)
         return is_ready;
     g_atomic_int_inc(&waiting);
-    for (unsigned polls = 1; !(is_ready = has_room(stream, POLL_MS)); polls++)
+    for (unsigned polls = 1; !(is_ready = os_stream_has_room(stream, POLL_MS)); polls++)
         if (polls >= MAX_POLLS && (is_optional || signals_want_stop()))
             break;
     g_atomic_int_add(&waiting, -1);
@@ -153,12 +136,6 @@ void output_notice(const char *message)
     print_line(messages, "llcl: ", message);
 }
 
-static int terminal_width(void)
-{
-    struct winsize size;
-    return ioctl(fileno(messages), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
-}
-
 static char *format_bar(const Progress *progress, int width)
 {
     const uint32_t total = progress->total;
@@ -187,10 +164,11 @@ void output_bar(const Progress *progress)
     const int64_t now_us = g_get_monotonic_time();
     /* A job in the background must not draw over the shell's prompt. */
     if (!has_terminal || (bar_is_drawn && now_us - drawn_us < REDRAW_US) ||
-        tcgetpgrp(fileno(messages)) != getpgrp() || !has_room(messages, 0))
+        !os_terminal_is_foreground(messages) || !os_stream_has_room(messages, 0))
         return;
+    const int width = os_terminal_width(messages);
     /* The line must never wrap, not even with the ^C that the terminal adds. */
-    g_autofree char *bar = format_bar(progress, terminal_width() - 3);
+    g_autofree char *bar = format_bar(progress, (width ? width : 80) - 3);
     (void)fprintf(messages, "\r%s\033[K", bar);
     (void)fflush(messages);
     bar_is_drawn = true;

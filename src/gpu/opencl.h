@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/gpu.h"
+#include "os/terminal.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -27,6 +28,6 @@ char *opencl_platform_name(cl_platform_id platform);
 /* The value of OCL_ICD_VENDORS, or NULL. */
 const char *opencl_vendors_setting(void);
 
-/* Put these around a call that compiles; the second takes what the first returned. */
-int opencl_mute(void);
-void opencl_unmute(int saved);
+/* Put these around a call that compiles, since drivers write warnings to standard error. */
+#define opencl_mute os_stderr_mute
+#define opencl_unmute os_stderr_unmute
