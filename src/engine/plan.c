@@ -1,8 +1,6 @@
 #include "engine/fused_planner.h"
 #include "engine/lengths.h"
-
-#include <sys/resource.h>
-#include <unistd.h>
+#include "os/resources.h"
 
 const char *const engine_names[N_ENGINE_KINDS] = {"auto", "fused", "clfft", "gmp"};
 
@@ -97,13 +95,6 @@ static bool check_fit(const Plan *plan, uint64_t needed, uint64_t offered, const
                 plan->p, (needed >> 20) + 1, what, engine_names[plan->engine], offered >> 20);
 }
 
-static uint64_t host_memory_bytes(void)
-{
-    const uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) == 0 ? MIN(physical, limit.rlim_cur) : physical;
-}
-
 /* Registers and the mailbox have a carry for every four words. Beside the transformed data, clFFT
  * has its copy, and any multiplication the other factor's. */
 static uint64_t device_bytes(const Plan *plan, uint32_t length, unsigned n_registers)
@@ -144,7 +135,7 @@ bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error)
             return false;
         host += plan->limits.is_cpu ? device : 0;
     }
-    return check_fit(plan, host, host_memory_bytes(), "of host memory", error);
+    return check_fit(plan, host, os_memory_bytes(), "of host memory", error);
 }
 
 const char *plan_device_name(const Plan *plan)

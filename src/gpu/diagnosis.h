@@ -9,7 +9,6 @@ typedef struct {
     bool has_gpu; /* The machine has one, whatever OpenCL says. */
 } Diagnosis;
 
-/* Looks at /dev and /sys under the folder that LLCL_SYSROOT names, if it is set. */
 Diagnosis gpu_diagnose(const GPtrArray *devices);
 
 void diagnosis_clear(Diagnosis *diagnosis);

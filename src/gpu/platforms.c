@@ -1,7 +1,6 @@
 /* Finding the drivers. */
 #include "gpu/opencl.h"
-
-#include <dlfcn.h>
+#include "os/library.h"
 
 #define MOST 64
 
@@ -25,8 +24,9 @@ GPtrArray *opencl_list_platforms(void)
 {
     GPtrArray *platforms = g_ptr_array_new();
     add_platforms(platforms, clGetPlatformIDs);
-    void *nvidia = opencl_vendors_setting() ? NULL : dlopen("libnvidia-opencl.so.1", RTLD_LAZY);
-    void *(*find)(const char *) = nvidia ? dlsym(nvidia, "clGetExtensionFunctionAddress") : NULL;
+    void *nvidia = opencl_vendors_setting() ? NULL : os_library_open(LIBRARY_NVIDIA_OPENCL);
+    void *(*find)(const char *) =
+        nvidia ? os_library_find(nvidia, "clGetExtensionFunctionAddress") : NULL;
     if (find)
         add_platforms(platforms, (ListPlatforms)find("clIcdGetPlatformIDsKHR"));
     return platforms;

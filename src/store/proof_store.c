@@ -3,12 +3,12 @@
 #include "base/claim.h"
 #include "base/file.h"
 #include "math/proof_layout.h"
+#include "os/resources.h"
 #include "store/folder.h"
 #include "store/lock.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
-#include <sys/statvfs.h>
 
 #define POINT_PATTERN "[0-9]{10}\\.residue"
 
@@ -91,9 +91,7 @@ static int64_t bytes_set_aside(ProofStore store)
 static uint64_t free_bytes(ProofStore store)
 {
     g_autofree char *folder = folder_name(store.dir, store.p);
-    struct statvfs disk;
-    return statvfs(folder, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize
-                                                        : INT64_MAX;
+    return os_disk_free_bytes(folder);
 }
 
 /* What is left of the budget and of the disk once the other stores are full. */

@@ -1,0 +1,128 @@
+/* Looks at /dev and /sys under the folder that LLCL_SYSROOT names, if it is set. */
+#include "os/gpus.h"
+
+#include "os/path.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <grp.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Makers of GPUs that compute, as opposed to a server's or a virtual machine's display. */
+static const struct {
+    const char *pci_id, *name, *remedy;
+} makers[] = {
+    {"0x10de", "NVIDIA",
+     "install NVIDIA's driver with its OpenCL library (nvidia-opencl-icd or libnvidia-compute), or "
+     "start the container with --gpus all"},
+    {"0x1002", "AMD", "install ROCm's OpenCL driver (rocm-opencl-icd or rocm-opencl-runtime)"},
+    {"0x8086", "Intel", "install intel-opencl-icd"},
+};
+
+#define add_finding(findings, ...) g_ptr_array_add(findings, g_strdup_printf(__VA_ARGS__))
+
+static char *system_path(const char *path)
+{
+    return g_strconcat(g_getenv("LLCL_SYSROOT") ? g_getenv("LLCL_SYSROOT") : "", path, NULL);
+}
+
+static char *read_line(const char *dir, const char *name)
+{
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+    char *contents = NULL;
+    return g_file_get_contents(path, &contents, NULL, NULL) ? g_strstrip(contents) : g_strdup("");
+}
+
+static void check_node(GPtrArray *findings, const char *path)
+{
+    struct stat status;
+    if (access(path, R_OK | W_OK) == 0 || errno != EACCES || stat(path, &status) != 0)
+        return;
+    const struct group *group = getgrgid(status.st_gid);
+    if (group && status.st_gid != 0 && (status.st_mode & 060) == 060)
+        add_finding(
+            findings,
+            "you have no permission to use %s; join the group %s (sudo usermod -aG %s $USER) "
+            "and log in again",
+            path, group->gr_name, group->gr_name);
+    else
+        add_finding(findings,
+                    "you have no permission to use %s; have it made writable for a group that you "
+                    "are in, such as render or video",
+                    path);
+}
+
+/* Returns whether there are any. */
+static bool check_nodes(GPtrArray *findings, const char *folder, const char *pattern)
+{
+    g_autofree char *dir = system_path(folder);
+    g_autoptr(GPtrArray) names = os_folder_list(dir, pattern, NULL);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
+        check_node(findings, path);
+    }
+    return names && names->len;
+}
+
+bool os_gpus_check_access(GPtrArray *findings)
+{
+    const unsigned before = findings->len;
+    const bool computes = check_nodes(findings, "/dev", "kfd|nvidia[0-9]+");
+    check_nodes(findings, "/dev/dri", "renderD[0-9]+");
+    return computes || findings->len > before;
+}
+
+static void check_library(GPtrArray *findings, const char *source, const char *name)
+{
+    void *library = *name ? dlopen(name, RTLD_LAZY) : NULL;
+    const char *reason = library || !*name ? "it is no OpenCL driver" : dlerror();
+    if (!library || !dlsym(library, "clGetExtensionFunctionAddress"))
+        add_finding(findings,
+                    "%s names a driver that cannot be loaded (%s); reinstall that driver, or "
+                    "remove the entry",
+                    source, reason);
+}
+
+/* As ocl-icd reads it: a folder of .icd files, one such file, or a library. */
+const char *os_gpus_check_drivers(GPtrArray *findings, const char *chosen)
+{
+    const char *vendors = chosen                           ? chosen
+                          : g_getenv("OPENCL_VENDOR_PATH") ? g_getenv("OPENCL_VENDOR_PATH")
+                                                           : "/etc/OpenCL/vendors";
+    const bool is_file = g_str_has_suffix(vendors, ".icd");
+    if (chosen && !is_file && !g_file_test(vendors, G_FILE_TEST_IS_DIR)) {
+        check_library(findings, "OCL_ICD_VENDORS", vendors);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) names = is_file ? NULL : os_folder_list(vendors, ".*\\.icd", NULL);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(vendors, names->pdata[i], NULL);
+        g_autofree char *library = read_line(vendors, names->pdata[i]);
+        check_library(findings, path, library);
+    }
+    return is_file || (names && names->len) ? NULL : vendors;
+}
+
+bool os_gpus_check_bus(GPtrArray *findings, bool (*is_listed)(const GPtrArray *, const char *pci),
+                       const GPtrArray *devices)
+{
+    const unsigned before = findings->len;
+    g_autofree char *bus = system_path("/sys/bus/pci/devices");
+    g_autoptr(GPtrArray) addresses = os_folder_list(bus, "[0-9a-f:.]{12,}", NULL);
+    for (size_t maker = 0; addresses && maker < G_N_ELEMENTS(makers); maker++) {
+        for (unsigned i = 0; i < addresses->len; i++) {
+            const char *address = addresses->pdata[i];
+            g_autofree char *dir = g_build_filename(bus, address, NULL);
+            g_autofree char *class = read_line(dir, "class");
+            g_autofree char *vendor =
+                g_str_has_prefix(class, "0x03") ? read_line(dir, "vendor") : NULL;
+            if (g_strcmp0(vendor, makers[maker].pci_id) != 0 || is_listed(devices, address))
+                continue;
+            add_finding(findings, "OpenCL does not show the %s GPU at %s; %s", makers[maker].name,
+                        address, makers[maker].remedy);
+            break;
+        }
+    }
+    return findings->len > before;
+}
