@@ -178,6 +178,23 @@ bool text_is_open(const Text *text)
            string->str[size - 1] != '\r';
 }
 
+bool text_holds(const Text *text, const char *part)
+{
+    const char *place = text->string->str, *end = place + text->string->len;
+    while (place <= end && !strstr(place, part))
+        place += strlen(place) + 1;
+    return place <= end;
+}
+
+char *text_cut(char **rest, char separator)
+{
+    char *first = *rest;
+    *rest = strchr(first, separator);
+    if (*rest)
+        *(*rest)++ = '\0';
+    return first;
+}
+
 char *text_make_printable(const char *text)
 {
     GString *printable = g_string_new(NULL);

@@ -41,5 +41,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextLine, text_line_clear)
 /* Whether the last line lacks its line end. */
 bool text_is_open(const Text *text);
 
+/* Whether it has that part anywhere, also past a zero byte. */
+bool text_holds(const Text *text, const char *part);
+
+/* Ends *rest at the separator and returns it. *rest becomes what follows, or NULL if none came. */
+char *text_cut(char **rest, char separator);
+
 /* Replaces all that a terminal would obey or garble, other than line feeds, by escapes: \x1b. */
 char *text_make_printable(const char *text);

@@ -92,7 +92,7 @@ static bool apply_passed_on(Settings *settings, const char *passed, GError **err
     g_auto(GStrv) lines = g_strsplit(passed, "\n", 0);
     for (char **line = lines; *line; line++) {
         char *escaped = *line;
-        const char *name = strsep(&escaped, "=");
+        const char *name = text_cut(&escaped, '=');
         g_autofree char *text = escaped ? g_strcompress(escaped) : NULL;
         if (text && !apply_value(settings, name, text, error))
             return false;

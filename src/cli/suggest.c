@@ -10,7 +10,7 @@
 static size_t distance(const char *a, const char *b)
 {
     size_t cost[LONGEST + 1][LONGEST + 1];
-    const size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
+    const size_t rows = MIN(strlen(a), LONGEST), columns = MIN(strlen(b), LONGEST);
     for (size_t i = 0; i <= rows; i++) {
         for (size_t j = 0; j <= columns; j++) {
             cost[i][j] = i + j;
