@@ -49,7 +49,7 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'driver', 'proof', 'work
 endforeach
 
 # Under sanitizers these cannot run, or would take minutes to add nothing.
-plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic']
+plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic', 'layout']
 foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'folders', 'inputs', 'peers', 'setup']
   test(
     name,
