@@ -167,12 +167,12 @@ static Sightings read_own_results(QueueNames names, GHashTable *paths)
     g_autoptr(GArray) owners = queue_list(names.dir);
     for (unsigned i = 0; i < owners->len; i++) {
         g_autofree char *name = queue_results_path(names, g_array_index(owners, int, i));
-        char *path = realpath(name, NULL);
+        char *path = os_path_resolve(name);
         if (path && !g_hash_table_contains(paths, path) && file_check_plain(path, NULL)) {
             g_hash_table_add(paths, path);
             peer_file_read(&results, path, &(Unread){0}, NULL);
         } else {
-            free(path);
+            g_free(path);
         }
     }
     sightings_sort(&results);
@@ -198,7 +198,7 @@ static bool read_theirs(Sightings *theirs, const char *name, GHashTable *own_pat
     Unread unread;
     if (!peer_file_read(theirs, name, &unread, error))
         return false;
-    g_autofree char *path = realpath(name, NULL);
+    g_autofree char *path = os_path_resolve(name);
     const bool is_own = path && g_hash_table_contains(own_paths, path);
     unsigned kept = before;
     for (unsigned i = before; i < all->len; i++)
@@ -270,7 +270,7 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
 {
     if (!*operands)
         return fail(error, LLCL_ERROR_USAGE, "give another program's results, logs or checkpoints");
-    g_autoptr(GHashTable) own_paths = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    g_autoptr(GHashTable) own_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(Sightings) results = read_own_results(settings_queue_names(settings), own_paths);
     g_auto(Sightings) theirs = sightings_new();
     for (; *operands; operands++)

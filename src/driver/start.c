@@ -5,8 +5,8 @@
 #include "driver/prp.h"
 #include "math/proof_layout.h"
 
+#include <glib/gstdio.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 /* A Cert starts from this file, which comes with its assignment. */
 static char *cert_path(const char *dir, uint32_t p)
@@ -76,5 +76,5 @@ void start_delete_cert(const char *dir, const Checkpoint *final)
         start_state(&(TestOptions){.p = final->p, .dir = dir}, &final->task, 0, NULL);
     g_autofree char *path = cert_path(dir, final->p);
     if (start && (!*final->start_hash || g_str_equal(start->start_hash, final->start_hash)))
-        unlink(path);
+        g_unlink(path);
 }

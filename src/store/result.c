@@ -138,15 +138,10 @@ Text *result_read_file(const char *path, GError **error)
     return bytes ? text_decode(bytes) : NULL;
 }
 
-static bool holds(const Text *text, const char *line)
-{
-    return memmem(text->string->str, text->string->len, line, strlen(line));
-}
-
 bool result_is_recorded(const char *path, const char *line)
 {
     g_autoptr(Text) text = result_read_file(path, NULL);
-    return text && holds(text, line);
+    return text && text_holds(text, line);
 }
 
 /* What must be appended for the file to hold the line: nothing, the rest of it where a crash cut it
@@ -155,13 +150,14 @@ static GString *missing_text(const Text *text, const char *line)
 {
     const char *contents = text->string->str;
     const size_t size = text->string->len;
-    const char *newline = memrchr(contents, '\n', size);
-    const char *tail = newline ? newline + 1 : contents;
+    const char *tail = contents + size;
+    while (tail > contents && tail[-1] != '\n')
+        tail--;
     const size_t tail_size = size - (size_t)(tail - contents);
     GString *missing = g_string_new(NULL);
     if (tail_size && tail_size <= strlen(line) && memcmp(tail, line, tail_size) == 0)
         g_string_printf(missing, "%s%s", line + tail_size, text->newline);
-    else if (!holds(text, line))
+    else if (!text_holds(text, line))
         g_string_printf(missing, "%s%s%s", text_is_open(text) ? text->newline : "", line,
                         text->newline);
     return missing;

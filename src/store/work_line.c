@@ -1,6 +1,7 @@
 #include "store/work_line.h"
 
 #include "base/amount.h"
+#include "base/text.h"
 #include "engine/lengths.h"
 #include "store/exponent.h"
 
@@ -102,7 +103,7 @@ static bool split_fields(char *text, Fields *fields, Job *job, GError **error)
     if (!take_factors(text, job, error))
         return false;
     for (bool is_first = true; text; is_first = false) {
-        const char *field = g_strstrip(strsep(&text, ","));
+        const char *field = g_strstrip(text_cut(&text, ','));
         const bool is_no_id = is_first && text && (!*field || g_str_equal(field, "0"));
         if (is_no_id || (!*field && (!text || !text[strspn(text, ", ")])) || take_named(field, job))
             continue;
@@ -233,7 +234,7 @@ static bool parse_work(char *text, Job *job, GError **error)
     /* Bounds for GpuOwl's P-1 stage. */
     if ((starts_with(text, "B1=") || starts_with(text, "B2=")) && strchr(text, ';'))
         text = strchr(text, ';') + 1;
-    char *keyword = g_strstrip(strsep(&text, "="));
+    char *keyword = g_strstrip(text_cut(&text, '='));
     /* GpuOwl's "exponent,bits". */
     if (!text && g_regex_match_simple("^[0-9]{4,} *, *[0-9]{1,2}\\z", keyword, G_REGEX_RAW, 0))
         *strchr(keyword, ',') = '\0';
