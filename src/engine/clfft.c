@@ -3,6 +3,7 @@
 #include "engine/transform.h"
 #include "gpu/opencl.h"
 #include "kernel_sources.h"
+#include "os/terminal.h"
 
 #include <clFFT.h>
 
@@ -175,8 +176,8 @@ Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error
     engine->weigh = build(base, "weigh_words");
     engine->multiply = build(base, "multiply_spectra");
     engine->round = build(base, "round_words");
-    const int saved = opencl_mute();
+    const int saved = os_stderr_mute();
     make_plan(engine);
-    opencl_unmute(saved);
+    os_stderr_unmute(saved);
     return transform_ready(base, error);
 }

@@ -26,7 +26,3 @@ char *opencl_platform_name(cl_platform_id platform);
 
 /* The value of OCL_ICD_VENDORS, or NULL. */
 const char *opencl_vendors_setting(void);
-
-/* Put these around a call that compiles; the second takes what the first returned. */
-int opencl_mute(void);
-void opencl_unmute(int saved);

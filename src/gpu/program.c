@@ -4,6 +4,7 @@
  * binary, since drivers trust a binary blindly. The cache only saves time: an entry that cannot be
  * read or written means a fresh build. */
 #include "gpu/opencl.h"
+#include "os/terminal.h"
 
 #include <string.h>
 
@@ -19,11 +20,12 @@ static char *entry_path(const GpuDevice *device, const char *source, const char 
     return g_build_filename(cache_dir, name, NULL);
 }
 
+/* Drivers write their warnings to standard error. */
 static cl_int build(cl_program program, cl_device_id id, const char *options)
 {
-    const int saved = opencl_mute();
+    const int saved = os_stderr_mute();
     const cl_int status = clBuildProgram(program, 1, &id, options, NULL, NULL);
-    opencl_unmute(saved);
+    os_stderr_unmute(saved);
     return status;
 }
 

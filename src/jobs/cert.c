@@ -4,8 +4,8 @@
 #include "jobs/gerbicz.h"
 #include "math/proof_layout.h"
 
+#include <glib/gstdio.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 static char *cert_path(const char *dir, uint32_t p)
 {
@@ -63,5 +63,5 @@ void cert_delete_start(const char *dir, const Checkpoint *final)
     g_autofree char *path = cert_path(dir, final->p);
     if (start(first, dir, NULL) &&
         (!*final->start_hash || g_str_equal(first->start_hash, final->start_hash)))
-        unlink(path);
+        g_unlink(path);
 }
