@@ -43,7 +43,8 @@ INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
     if (number / PIECES % (SLOTS / 2))
         return (Window){matrix, number, {start, start + matrix_index(1, 0)}};
     const uint last = matrix_index(HEIGHT - 1, 2 * TILES - LENGTH(ROWS));
-    const uint2 listed = min(starts[number], last) & (is_narrow(LANE_AT(0)) ? ~1u : ~0u);
+    /* Oclgrind gets the minimum of a vector and a scalar wrong. */
+    const uint2 listed = min(starts[number], (uint2)last) & (is_narrow(LANE_AT(0)) ? ~1u : ~0u);
     return (Window){matrix, number, {listed.x, listed.y}, true};
 }
 

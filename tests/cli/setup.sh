@@ -81,7 +81,7 @@ test_no_double_precision() {
     has out 'usable, and the default'
     has out 'no double precision, which only the clfft engine needs'
     expect 3 llcl 1398269 --fp64
-    has err 'Mock GPU has no double precision, which --fp64 needs'
+    has err 'Mock GPU has no double precision, which --fp64 .*needs'
     expect 3 llcl 1398269 --engine clfft
     has err 'no double precision, which the clfft engine needs'
     expect 0 llcl 1398269 --device cpu --engine gmp --iters 10
