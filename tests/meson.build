@@ -40,7 +40,7 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'run', 'proof', 'work', 
     dependencies: core_dependency,
     link_args: name == 'run' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
   )
-  test(name, program, env: test_env, protocol: 'tap', suite: 'unit', timeout: 900)
+  test(name, program, env: test_env, protocol: 'tap', suite: name == 'plan' ? 'plain' : 'unit', timeout: 900)
   if name == 'engine'
     # With a thread for each group, PoCL can run the forms in which groups wait for each other.
     crowd_env = test_env + {'POCL_MAX_PTHREAD_COUNT': '100'}

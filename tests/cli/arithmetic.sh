@@ -91,7 +91,7 @@ test_wrong_ways_to_turn_doubles_off_are_explained() {
 }
 
 test_verify_ignores_a_short_length() {
-    expect 0 llcl 23209 --prp --proof-power 4 --engine gmp
+    expect 0 llcl 26981 --prp --proof-power 4 --engine gmp
     echo 'fft = 1024;' >llcl.conf
     expect 0 llcl verify proof/*.proof --engine fused --config llcl.conf
 }

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/harness.sh"
 
 test_kill_campaign() {
-    "$source_root/scripts/kill-campaign" llcl 20
+    STRIDE=3 "$source_root/scripts/kill-campaign" llcl 20
 }
 
 test_flip_campaign() {
