@@ -1,9 +1,9 @@
 # Compiled kernels are kept from run to run, and shared by all tests and all build folders.
+# Unit tests use only PoCL's own cache, since asking it for a binary compiles a kernel once more.
 cache = meson.project_source_root() / 'build-cache'
 test_env = {
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'LLCL_BUILD': meson.project_build_root(),
-  'LLCL_TEST_CACHE': cache / 'llcl',
   'POCL_CACHE_DIR': cache / 'pocl',
   'XDG_CACHE_HOME': cache,
   # The tests must not depend on the GPUs of the machine that they run on.

@@ -5,7 +5,6 @@
 
 # Oclgrind cannot run what LLVM leaves behind when it inlines a function that returns a struct.
 simulate() {
-    unset LLCL_TEST_CACHE # It does not know of the extra options.
     LLCL_TEST_DEVICE=0 OCLGRIND_BUILD_OPTIONS="-DSTRICT_ATOMICS -Dalways_inline=noinline" expect 0 \
         oclgrind --data-races --check-api --log findings "$LLCL_BUILD/tests/engine_test" -p "$1"
     has out "^ok 1 $1"

@@ -33,7 +33,7 @@ static Plan make_plan(const Kind *kind, uint32_t p, uint32_t length, const GpuLi
 static Engine *open_engine(Plan plan)
 {
     g_autoptr(GError) error = NULL;
-    Engine *engine = engine_new(&plan, REGISTERS, g_getenv("LLCL_TEST_CACHE"), &error);
+    Engine *engine = engine_new(&plan, REGISTERS, NULL, &error);
     g_assert_no_error(error);
     return engine;
 }

@@ -57,7 +57,7 @@ static void apply(uint32_t function)
             g_strdup_printf("-DPTX=%u -DWORDS=%u -DRUNS=1 -DTILES=1 -DFINE_WEIGHTS=1 -DRIPPLE=1 "
                             "-DWRAPS=2 -DRADIX_SET=0x1fffc",
                             support_device()->native.ptx, LENGTH);
-        gpu = gpu_open(support_device(), g_getenv("LLCL_TEST_CACHE"));
+        gpu = gpu_open(support_device(), NULL);
         kernel = gpu_kernel_new(gpu, &(GpuKernelSpec){"apply", source, options, 1, 0});
         buffer = gpu_buffer_new(gpu, sizeof in, NULL);
     }

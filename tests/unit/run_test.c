@@ -157,8 +157,7 @@ static void test_validation(void)
 {
     fault = (typeof(fault)){.after = 100, .damage = set_value, .value = 12345};
     RunSetup setup = setup_for(P, 5);
-    setup.hardware =
-        (Hardware){support_device(), ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
+    setup.hardware = (Hardware){support_device(), ENGINE_FUSED, .cache_dir = NULL};
     g_assert_cmpuint(assert_right_result(setup).device, ==, 1);
 
     fault.after = 100;
@@ -171,8 +170,7 @@ static void test_validation(void)
 static void test_passing_faults_keep_no_longer_length(void)
 {
     RunSetup setup = setup_for(P, 5);
-    setup.hardware =
-        (Hardware){support_device(), ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
+    setup.hardware = (Hardware){support_device(), ENGINE_FUSED, .cache_dir = NULL};
     setup.checks.validation = USE_NEVER;
     fault =
         (typeof(fault)){.after = 2500, .again = 1000, .strikes = 2, .damage = set_value, .p = P};
@@ -190,7 +188,7 @@ static void test_proof_on_a_small_device(void)
         fault = (typeof(fault)){0};
         GpuDevice small = *support_device();
         RunSetup setup = setup_for(10007, 5);
-        setup.hardware = (Hardware){&small, ENGINE_FUSED, .cache_dir = g_getenv("LLCL_TEST_CACHE")};
+        setup.hardware = (Hardware){&small, ENGINE_FUSED, .cache_dir = NULL};
         setup.request.task.kind = TEST_PRP;
         setup.checks.validation = USE_NEVER;
         setup.storage.proof_power = 4;
