@@ -91,11 +91,19 @@ Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations
     return failure ? NULL : g_steal_pointer(&engine);
 }
 
+static bool suits_settings(const GpuDevice *device, const Settings *settings, GError **error)
+{
+    Hardware hardware = settings->run.hardware;
+    hardware.device = device;
+    return planning_check_settings(&hardware, error);
+}
+
 static bool add_named(GPtrArray *chosen, const Settings *settings, const char *text, GError **error)
 {
     const GpuDevice *device = NULL;
     const bool needs_none = settings->run.hardware.engine == ENGINE_GMP;
-    if (!needs_none && !choose(text, true, &device, error))
+    if (!needs_none &&
+        !(choose(text, true, &device, error) && suits_settings(device, settings, error)))
         return false;
     g_ptr_array_add(chosen, (void *)device);
     return true;
@@ -107,7 +115,7 @@ GPtrArray *hardware_choose_all(const Settings *settings, GError **error)
     const GPtrArray *devices = is_all(settings->device) ? hardware_devices() : NULL;
     for (unsigned i = 0; devices && i < devices->len; i++) {
         GpuDevice *device = devices->pdata[i];
-        if (!device->problem && !device->portable.is_cpu)
+        if (!device->problem && !device->portable.is_cpu && suits_settings(device, settings, NULL))
             g_ptr_array_add(chosen, device);
     }
     g_auto(GStrv) names =

@@ -151,10 +151,7 @@ int run_command(Settings *settings, char **operands, GError **error)
     g_auto(GStrv) texts = g_new0(char *, devices->len + 1);
     g_auto(GStrv) names = g_new0(char *, devices->len + 1);
     for (unsigned i = 0; i < devices->len; i++) {
-        Hardware hardware = settings->run.hardware;
-        const GpuDevice *device = hardware.device = devices->pdata[i];
-        if (!planning_check_settings(&hardware, error))
-            return STATUS_DEVICE;
+        const GpuDevice *device = devices->pdata[i];
         texts[i] = device_text(device);
         names[i] = g_strdup(device ? device->name : "CPU");
     }

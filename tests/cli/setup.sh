@@ -87,6 +87,16 @@ test_no_double_precision() {
     expect 0 llcl 1398269 --device cpu --engine gmp --iters 10
 }
 
+test_all_leaves_out_a_card_that_lacks_the_doubles_asked_for() {
+    machine "$mock" "$pocl"
+    export MOCK_GPU=no-fp64 FAULT_DOUBLES=fast
+    expect 0 llcl add 9973
+    expect 3 faulty "" llcl run --once --fp64 --device 0,1
+    has err 'Mock GPU has no double precision'
+    expect 0 faulty "" llcl run --once --fp64 --device all
+    same "$(results res64)" 18157DB4BC99E72A
+}
+
 test_too_little_memory() {
     machine "$mock"
     MOCK_GPU=tiny expect 3 llcl 1398269
