@@ -100,7 +100,7 @@ INLINE uint digit_checksum(const Runs *runs, Owner owner)
 
 /* Where the words of a run lie. */
 typedef struct {
-    uint bits[4], fraction[4];
+    uint bits[4];
 } Places;
 
 INLINE Places find_places(Owner owner, const Steps *steps, int i)
@@ -109,7 +109,6 @@ INLINE Places find_places(Owner owner, const Steps *steps, int i)
     uint fraction = owner.fraction + steps->run_fraction[i];
     UNROLLED (j, 4, 4) {
         const ulong end = fraction + steps->word_width;
-        places.fraction[j] = fraction;
         places.bits[j] = end >> 32;
         fraction = end;
     }

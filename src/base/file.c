@@ -19,11 +19,6 @@ static bool fail_with_errno(GError **error, const char *action, const char *path
     return fail(error, LLCL_ERROR_FILE, "cannot %s %s: %s", action, path, g_strerror(errno));
 }
 
-bool file_is_named(const char *path)
-{
-    return os_path_is_named(path);
-}
-
 bool file_check_links(const char *path, GError **error)
 {
     g_autofree char *part = g_strdup(path);

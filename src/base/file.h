@@ -15,9 +15,6 @@ GBytes *file_read_from(OsFile *file, const char *path, size_t max_bytes, GError 
 /* The same for a file that llcl also writes: it must be a plain one, and is empty if missing. */
 GBytes *file_read_kept(const char *path, size_t max_bytes, GError **error);
 
-/* Whether its folder has the name, be it only for a link that leads nowhere. */
-bool file_is_named(const char *path);
-
 /* Fails if such a link is on the path. What it stands for is out of reach, and not empty. */
 bool file_check_links(const char *path, GError **error);
 

@@ -20,5 +20,5 @@ void note_report(const Progress *progress);
 /* Prints the error and returns its status. */
 int report_error(const GError *error);
 
-/* Passes a test's error on and returns `status`; or, if its worker was abandoned, exits. */
+/* Passes a test's error on and returns `status`; or, if its thread was abandoned, exits. */
 int finish_outcome(RunOutcome *outcome, int status, GError **error);

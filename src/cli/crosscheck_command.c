@@ -86,8 +86,7 @@ static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError
     setup.request.last_iteration = MIN(last, any->p);
     setup.timing.references = wanted;
     setup.timing.needs_all_references = true;
-    setup.observer = (Observer){output_notice, signals_want_stop, show_start, output_bar,
-                                collect,       output_is_waiting, NULL};
+    setup.observer = show_observer(collect);
     if (!can_use_folder(&setup, MIN(g_array_index(wanted, Residue, 0).iteration, any->p)))
         setup.storage.dir = NULL;
     computed = own;

@@ -75,9 +75,11 @@ static int run_job(Settings *settings, const ChildOrders *orders)
     setup->storage.worker = (int)orders->worker;
     setup->storage.workers = orders->workers;
     setup->storage.results_path = results_path;
-    setup->observer = (Observer){
-        output_notice, beat_and_ask,      show_start, orders->workers == 1 ? output_bar : NULL,
-        report,        output_is_waiting, update_aid};
+    setup->observer = show_observer(report);
+    setup->observer.should_stop = beat_and_ask;
+    setup->observer.update_aid = update_aid;
+    if (orders->workers > 1)
+        setup->observer.progress = NULL;
     take_length(settings, &orders->job);
 
     g_autoptr(GError) failure = NULL;

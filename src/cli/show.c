@@ -2,6 +2,7 @@
 
 #include "base/amount.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 #include "engine/lengths.h"
 #include "store/proof_store.h"
 #include "store/result.h"
@@ -34,7 +35,7 @@ const char *show_kind(TestKind kind)
     return kind == TEST_LL ? "" : kind == TEST_PRP ? " PRP" : " Cert";
 }
 
-void show_start(const Checkpoint *from, const Plan *plan)
+static void show_start(const Checkpoint *from, const Plan *plan)
 {
     g_autofree char *description = plan_describe(plan);
     g_autofree char *number = task_name_number(from->p, from->task.factors);
@@ -64,6 +65,16 @@ void show_report(const Progress *progress)
     output_line(output_progress_object("progress", progress),
                 "%s%s Iteration %u / %u, 0x%016" PRIx64 "%s", number, show_kind(progress->kind),
                 progress->iteration, total, progress->residue.res64, details->str);
+}
+
+Observer show_observer(void (*report)(const Progress *progress))
+{
+    return (Observer){.notice = output_notice,
+                      .should_stop = signals_want_stop,
+                      .started = show_start,
+                      .progress = output_bar,
+                      .report = report,
+                      .is_waiting = output_is_waiting};
 }
 
 static void announce(const char *news)

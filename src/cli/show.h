@@ -6,8 +6,10 @@
 /* What follows "M<p>" in a message: nothing for LL, else " PRP" or " Cert". */
 const char *show_kind(TestKind kind);
 
-void show_start(const Checkpoint *from, const Plan *plan);
 void show_report(const Progress *progress);
+
+/* Shows a run's start, bar and notices, stops it on a signal, and gives its reports to `report`. */
+Observer show_observer(void (*report)(const Progress *progress));
 
 /* `dir` is where a proof went. */
 void show_verdict(const Checkpoint *final, const char *dir);

@@ -82,8 +82,7 @@ int test_command(Settings *settings, char **operands, GError **error)
     /* M2 is the base of the PRP test. */
     setup->request.task.kind = settings->prp && setup->request.p > 2 ? TEST_PRP : TEST_LL;
     setup->request.fresh &= !restart_has_happened();
-    setup->observer = (Observer){output_notice, signals_want_stop, show_start, output_bar,
-                                 note_report,   output_is_waiting, NULL};
+    setup->observer = show_observer(note_report);
     g_autofree char *results_path =
         queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
     setup->storage.results_path = results_path;

@@ -27,8 +27,8 @@ static EngineKind choose_engine(uint32_t p, const Hardware *hardware, PlanChange
     return changes.clfft ? ENGINE_CLFFT : ENGINE_FUSED;
 }
 
-/* No CPU is slow at doubles. A
- * device that cannot be timed is left to fail in the test, which knows what to do. */
+/* No CPU is slow at doubles. A device that cannot be timed is left to fail in the test, which knows
+ * what to do. */
 NumberType planning_numbers(uint32_t p, const Hardware *hardware)
 {
     const GpuDevice *device = hardware->device;

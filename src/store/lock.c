@@ -54,7 +54,7 @@ void lock_release(Lock *lock)
 bool lock_is_taken(const char *path)
 {
     g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
-    return file_is_named(lock_path);
+    return os_path_is_named(lock_path);
 }
 
 void lock_clear_stale(const char *path)

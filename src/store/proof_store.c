@@ -52,13 +52,13 @@ unsigned proof_store_power(ProofStore store)
 bool proof_store_is_asked(ProofStore store)
 {
     g_autofree char *mark = path_of(store, "asked");
-    return file_is_named(mark);
+    return os_path_is_named(mark);
 }
 
 void proof_store_mark_asked(ProofStore store)
 {
     g_autofree char *mark = path_of(store, "asked");
-    if (!file_is_named(mark))
+    if (!os_path_is_named(mark))
         file_touch(mark, NULL);
 }
 
