@@ -2,7 +2,7 @@
 # What the scripts share.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-max_exponent=$(sed -n 's/^#define MAX_EXPONENT \([0-9]*\)U/\1/p' "$root/src/engine/plan.h")
+max_exponent=$(sed -n 's/^#define MAX_EXPONENT \([0-9]*\)U/\1/p' "$root/src/math/exponent.h")
 
 usage() {
     sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2

@@ -1,5 +1,6 @@
 #include "base/amount.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Digits, in groups of three if there are any commas. */
@@ -37,6 +38,23 @@ bool amount_parse_size(const char *text, uint64_t *bytes, GError **error)
     for (const char *prefix = " KMGT"; *prefix != g_ascii_toupper(unit[*unit == ' ']); prefix++)
         size *= 1000;
     *bytes = (uint64_t)size;
+    return true;
+}
+
+bool amount_parse_length(const char *text, uint32_t longest, uint32_t *length, GError **error)
+{
+    if (!g_regex_match_simple("^([0-9]+|[0-9]+(\\.[0-9]+)?[KM])\\z", text, G_REGEX_CASELESS, 0))
+        return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not a length such as 73728, 72K or 7.5M",
+                    text);
+    char *unit;
+    const double number = g_ascii_strtod(text, &unit);
+    const double words = ceil(number * (!*unit                          ? 1
+                                        : g_ascii_toupper(*unit) == 'K' ? 0x1p10
+                                                                        : 0x1p20));
+    if (words < 1 || words > longest)
+        return fail(error, LLCL_ERROR_USAGE, "the length %s is not between 1 and %uM words", text,
+                    longest >> 20);
+    *length = (uint32_t)words;
     return true;
 }
 

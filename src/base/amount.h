@@ -14,6 +14,9 @@ bool amount_parse_count(const char *text, uint32_t least, uint32_t most, uint32_
 /* Reads "500M" or "1.5GB", in powers of 1000. */
 bool amount_parse_size(const char *text, uint64_t *bytes, GError **error);
 
+/* Reads a transform length in words: "73728", "72K" or "7.5M". */
+bool amount_parse_length(const char *text, uint32_t longest, uint32_t *length, GError **error);
+
 /* Reads "30s", "10m" or "2h". */
 bool amount_parse_duration(const char *text, int64_t *duration_us, GError **error);
 

@@ -14,6 +14,14 @@ bool fail(GError **error, LlclError code, const char *format, ...)
     return false;
 }
 
+bool error_pass_on(GError **error, GError **failure)
+{
+    if (!*failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(failure));
+    return false;
+}
+
 bool error_is(const GError *error, LlclError code)
 {
     return g_error_matches(error, LLCL_ERROR, (int)code);

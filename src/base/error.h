@@ -27,6 +27,9 @@ GQuark llcl_error_quark(void);
 /* Sets *error and returns false. */
 bool fail(GError **error, LlclError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Moves *failure, if there is one, to *error. Returns whether there was none. */
+bool error_pass_on(GError **error, GError **failure);
+
 bool error_is(const GError *error, LlclError code);
 
 /* Tells the user of something that was worked around. */

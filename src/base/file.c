@@ -167,6 +167,15 @@ bool file_move(const char *from, const char *to, GError **error)
            (g_unlink(from) == 0 || fail_with_errno(error, "delete", from));
 }
 
+char *file_set_aside(const char *path, const char *reason, GError **error)
+{
+    for (unsigned number = 1;; number++) {
+        g_autofree char *aside = g_strdup_printf("%s.%s-%u", path, reason, number);
+        if (!g_file_test(aside, G_FILE_TEST_EXISTS))
+            return file_move(path, aside, error) ? g_steal_pointer(&aside) : NULL;
+    }
+}
+
 GPtrArray *file_list(const char *dir, const char *pattern, GError **error)
 {
     GPtrArray *names = os_folder_list(dir, pattern, error);

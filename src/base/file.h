@@ -41,6 +41,9 @@ bool file_enter_dir(const char *path, const char *action, GError **error);
 /* Durably, and also to another file system. After a crash it may be in both places, whole. */
 bool file_move(const char *from, const char *to, GError **error);
 
+/* Renames it to <path>.<reason>-<n>, with the first n that is free, and returns that. */
+char *file_set_aside(const char *path, const char *reason, GError **error);
+
 /* The names in a folder that match a regular expression whole, sorted by their bytes. */
 GPtrArray *file_list(const char *dir, const char *pattern, GError **error);
 

@@ -3,13 +3,13 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "store/exponent.h"
+#include "math/exponent.h"
 #include "store/lock.h"
 
 #include <string.h>
 
 /* The line to append. A bare exponent is spelled out, since other programs read the file too. */
-static char *make_line(const char *operand, bool prp, Job *job, GError **error)
+static char *make_line(const char *operand, const Settings *settings, Job *job, GError **error)
 {
     g_autofree char *stripped = g_strstrip(g_strdup(operand));
     const Text typed = {.string = &(GString){stripped, strlen(stripped), 0}};
@@ -24,8 +24,8 @@ static char *make_line(const char *operand, bool prp, Job *job, GError **error)
         g_prefix_error(error, "nothing was added, because of \"%.100s\": ", text);
         return NULL;
     }
-    if (is_bare && prp && job->p > 2)
-        job->task.kind = TEST_PRP;
+    if (is_bare)
+        job->task.kind = settings_kind(settings, job->p);
     return is_bare ? work_line_format(job) : g_steal_pointer(&text);
 }
 
@@ -56,7 +56,7 @@ static GHashTable *queued_lines(const char *path, GError **error)
     return lines;
 }
 
-int add_command(Settings *settings, char **operands, GError **error)
+bool add_command(Settings *settings, char **operands, GError **error)
 {
     if (!*operands)
         return fail(error, LLCL_ERROR_USAGE,
@@ -66,19 +66,19 @@ int add_command(Settings *settings, char **operands, GError **error)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (; *operands && !*error; operands++) {
         Job job = {0};
-        g_autofree char *line = make_line(*operands, settings->prp, &job, error);
+        g_autofree char *line = make_line(*operands, settings, &job, error);
         if (line && g_hash_table_add(queued, work_line_format(&job)))
             g_strv_builder_add(builder, line);
         else if (line)
             output_noticef("%s is in the queue already", line);
     }
     g_auto(GStrv) lines = g_strv_builder_end(builder);
-    if (*error || !*lines || !append(settings->run.storage.dir, path, lines, error))
-        return STATUS_DONE;
+    if (*error || (*lines && !append(settings->run.storage.dir, path, lines, error)))
+        return false;
     for (char **line = lines; *line; line++) {
         g_autofree char *valid = g_utf8_make_valid(*line, -1);
         output_line(json_pack("{ss ss}", "type", "added", "line", valid), "Added %s to %s", *line,
                     path);
     }
-    return STATUS_DONE;
+    return true;
 }

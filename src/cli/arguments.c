@@ -2,7 +2,7 @@
 
 #include "cli/config_file.h"
 #include "cli/suggest.h"
-#include "store/exponent.h"
+#include "math/exponent.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "engine/lengths.h"
-#include "store/exponent.h"
+#include "math/exponent.h"
 
 #include <inttypes.h>
 
@@ -17,7 +17,7 @@ static const uint32_t default_exponents[] = {1398269,  6972593,   20996011,  578
 /* A CPU would take minutes over the rest. */
 #define CPU_EXPONENTS 3
 
-static void show_timing(const Progress *progress)
+static void show_timing(const Progress *progress, void *data G_GNUC_UNUSED)
 {
     const Plan *plan = progress->plan;
     g_autofree char *length = length_format(plan->length);
@@ -61,15 +61,14 @@ GArray *exponents_to_time(Settings *settings, char **operands, GError **error)
     return g_steal_pointer(&exponents);
 }
 
-int bench_command(Settings *settings, char **operands, GError **error)
+bool bench_command(Settings *settings, char **operands, GError **error)
 {
     RunSetup *setup = &settings->run;
     g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
     if (!exponents)
-        return STATUS_USAGE;
+        return false;
     const GpuDevice *device = setup->hardware.device;
     const uint32_t last_iteration = setup->request.last_iteration;
-    setup->request.task.kind = settings->prp ? TEST_PRP : TEST_LL;
     setup->storage.dir = NULL;
     setup->timing.report_every = UINT32_MAX;
     setup->timing.time_limit_us = last_iteration == TO_THE_END ? TIME_LIMIT_US : 0;
@@ -82,10 +81,11 @@ int bench_command(Settings *settings, char **operands, GError **error)
                 "arithmetic");
     for (unsigned i = 0; i < exponents->len && !*error; i++) {
         setup->request.p = g_array_index(exponents, uint32_t, i);
+        setup->request.task.kind = settings_kind(settings, setup->request.p);
         setup->request.last_iteration =
             MIN(last_iteration, task_iterations(&setup->request.task, setup->request.p));
         g_auto(RunOutcome) outcome = run_to_end(setup);
-        finish_outcome(&outcome, STATUS_DONE, error);
+        finish_outcome(&outcome, error);
     }
-    return STATUS_DONE;
+    return !*error;
 }

@@ -1,10 +1,10 @@
-/* The commands. Each returns the exit status, or sets *error and leaves the status to that. */
+/* The commands. The exit status follows from the error alone. */
 #pragma once
 
 #include "cli/settings.h"
 
 /* `operands` ends with NULL. */
-typedef int CommandFunction(Settings *settings, char **operands, GError **error);
+typedef bool CommandFunction(Settings *settings, char **operands, GError **error);
 
 CommandFunction test_command, run_command, add_command, status_command, crosscheck_command,
     import_command, verify_command, bench_command, devices_command, selftest_command, tune_command;
@@ -13,12 +13,14 @@ CommandFunction test_command, run_command, add_command, status_command, crossche
 GArray *exponents_to_time(Settings *settings, char **operands, GError **error);
 
 /* Runs the test that the settings describe and shows how it ended, by itself or as a queue's job.
- * Its observer must pass reports on to note_report. */
-int run_test(Settings *settings, GError **error);
-void note_report(const Progress *progress);
+ * Sets the observer's `report` and `data`. */
+bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error);
 
-/* Prints the error and returns its status. */
-int report_error(const GError *error);
+/* A failure that the output has shown already, or a stop by a signal: it has no message. */
+bool fail_quietly(GError **error, LlclError code);
 
-/* Passes a test's error on and returns `status`; or, if its thread was abandoned, exits. */
-int finish_outcome(RunOutcome *outcome, int status, GError **error);
+/* Prints the error, which may be NULL, and returns the status for it. */
+int exit_status(const GError *error);
+
+/* Passes a test's error on; or, if its thread was abandoned, exits. */
+bool finish_outcome(RunOutcome *outcome, GError **error);

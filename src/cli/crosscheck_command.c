@@ -12,12 +12,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Where the residues of the test that is being computed go. */
-static OwnRun *computed;
-
-static void collect(const Progress *progress)
+static void collect(const Progress *progress, void *own)
 {
-    own_run_put(computed, progress->residue);
+    own_run_put(own, progress->residue);
 }
 
 /* The work is kept like any test's, unless the folder is past what is wanted or is not llcl's own.
@@ -61,8 +58,7 @@ static GArray *list_wanted(SightingRange theirs, const OwnRun *own)
     return wanted;
 }
 
-/* Returns a status, which is not STATUS_DONE if a signal came. */
-static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError **error)
+static bool compute(Settings *settings, SightingRange theirs, OwnRun *own, GError **error)
 {
     const Residue *any = &theirs.first->residue;
     if (imported_iterations(own)) {
@@ -71,11 +67,11 @@ static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError
     }
     g_autoptr(GArray) wanted = list_wanted(theirs, own);
     if (wanted->len == 0)
-        return STATUS_DONE;
+        return true;
 
     const uint32_t last = g_array_index(wanted, Residue, wanted->len - 1).iteration;
     if (!hardware_choose_for(settings, any->p, last, error))
-        return STATUS_DEVICE;
+        return false;
     RunSetup setup = settings->run;
     setup.request.p = any->p;
     /* The end of a test of type 2 gives type 1 as well. */
@@ -86,16 +82,18 @@ static int compute(Settings *settings, SightingRange theirs, OwnRun *own, GError
     setup.request.last_iteration = MIN(last, any->p);
     setup.timing.references = wanted;
     setup.timing.needs_all_references = true;
-    setup.observer = show_observer(collect);
+    setup.observer = show_observer;
+    setup.observer.report = collect;
+    setup.observer.data = own;
     if (!can_use_folder(&setup, MIN(g_array_index(wanted, Residue, 0).iteration, any->p)))
         setup.storage.dir = NULL;
-    computed = own;
     signals_defer();
     g_auto(RunOutcome) outcome = run_to_end(&setup);
     if (outcome.state)
         own_run_put_state(own, outcome.state);
-    return finish_outcome(
-        &outcome, signals_received() ? STATUS_SIGNAL + signals_received() : STATUS_DONE, error);
+    if (!outcome.error && signals_want_stop())
+        fail_quietly(&outcome.error, LLCL_ERROR_STOPPED);
+    return finish_outcome(&outcome, error);
 }
 
 static char *describe_shifts(const Comparison *comparison)
@@ -266,7 +264,7 @@ static Comparison compare_number(SightingRange theirs, const char *factors, cons
     return comparison;
 }
 
-int crosscheck_command(Settings *settings, char **operands, GError **error)
+bool crosscheck_command(Settings *settings, char **operands, GError **error)
 {
     if (!*operands)
         return fail(error, LLCL_ERROR_USAGE, "give another program's results, logs or checkpoints");
@@ -275,7 +273,7 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
     g_auto(Sightings) theirs = sightings_new();
     for (; *operands; operands++)
         if (!read_theirs(&theirs, *operands, own_paths, error))
-            return STATUS_USAGE;
+            return false;
     sightings_sort(&theirs);
 
     bool has_compared = false, has_mismatch = false;
@@ -284,9 +282,8 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
         const Residue *test = &range.end->residue;
         range = sightings_of(&theirs, test->p, test->kind);
         g_auto(OwnRun) own = own_run_read(settings->run.storage.dir, test->p, test->kind, &results);
-        const int status = settings->compute ? compute(settings, range, &own, error) : STATUS_DONE;
-        if (status != STATUS_DONE || *error)
-            return status;
+        if (settings->compute && !compute(settings, range, &own, error))
+            return false;
         comparison_settle(range, &own);
         g_autoptr(GPtrArray) numbers = list_numbers(range);
         for (unsigned i = 0; i < numbers->len; i++) {
@@ -299,5 +296,5 @@ int crosscheck_command(Settings *settings, char **operands, GError **error)
     show_unsettled(theirs.guesses, settings->compute);
     if (!has_compared && !has_mismatch)
         return fail(error, LLCL_ERROR_USAGE, "nothing could be compared");
-    return has_mismatch ? STATUS_MISMATCH : STATUS_DONE;
+    return !has_mismatch || fail_quietly(error, LLCL_ERROR_MISMATCH);
 }

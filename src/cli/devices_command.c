@@ -36,7 +36,7 @@ static void show_device(const GpuDevice *device, bool is_default)
                 device->platform, device->driver, use);
 }
 
-int devices_command(Settings *settings, char **operands, GError **error)
+bool devices_command(Settings *settings, char **operands, GError **error)
 {
     if (*operands)
         return fail(error, LLCL_ERROR_USAGE, "`llcl devices` takes no \"%s\"", *operands);
@@ -54,5 +54,5 @@ int devices_command(Settings *settings, char **operands, GError **error)
     }
     if (!gpu_find_kind(devices, false) && !diagnosis.has_gpu)
         output_line(NULL, "There is no GPU that llcl can see, so tests run on the CPU.");
-    return STATUS_DONE;
+    return true;
 }

@@ -40,21 +40,21 @@ static char *describe_next_step(const Checkpoint *state)
                            state->task.kind == TEST_PRP ? " --prp" : "");
 }
 
-int import_command(Settings *settings, char **operands, GError **error)
+bool import_command(Settings *settings, char **operands, GError **error)
 {
     if (g_strv_length(operands) != 1)
         return fail(error, LLCL_ERROR_USAGE, "give one checkpoint, as in `llcl import c82589933`");
     const char *path = *operands;
     g_autoptr(GBytes) bytes = file_read(path, FOREIGN_MAX_BYTES, error);
     if (!bytes)
-        return STATUS_FILE;
+        return false;
     g_autofree char *name = g_path_get_basename(path);
     g_auto(Foreign) foreign;
     if (!foreign_decode(&foreign, bytes, name, error) ||
         (foreign.block && !resolve_product(settings, &foreign, error)) ||
         !take_over(settings, foreign.state, error)) {
         g_prefix_error(error, "cannot import %s: ", path);
-        return STATUS_USAGE;
+        return false;
     }
 
     const Checkpoint *state = foreign.state;
@@ -66,5 +66,5 @@ int import_command(Settings *settings, char **operands, GError **error)
                           inputs_lack_factors(&state->task)),
                 "Imported M%u%s at iteration %u from %s, with its shift. %s.", state->p,
                 show_kind(state->task.kind), state->iteration, foreign.program, next);
-    return STATUS_DONE;
+    return true;
 }

@@ -4,13 +4,13 @@
 #include "cli/restart.h"
 #include "cli/signals.h"
 
-static int run(char **argv, GError **error)
+static bool run(char **argv, GError **error)
 {
     g_auto(Settings) settings = settings_new();
     g_auto(GStrv) operands = NULL;
     const Command *command = arguments_parse(argv, &settings, &operands, error);
     if (!command)
-        return STATUS_USAGE;
+        return false;
     output_set_json(settings.json);
     if (settings.help)
         arguments_print_help(command);
@@ -20,17 +20,16 @@ static int run(char **argv, GError **error)
             "llcl " LLCL_VERSION);
     else
         return command->run(&settings, operands, error);
-    return STATUS_DONE;
+    return true;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
     output_init();
-    signals_init();
+    signals_init(output_end_bar);
     restart_init(argv);
     g_autoptr(GError) error = NULL;
-    const int status = run(argv, &error);
-    if (!error && status == STATUS_DONE && !output_is_intact())
+    if (run(argv, &error) && !output_is_intact())
         fail(&error, LLCL_ERROR_FILE, "cannot write to standard output");
-    return error ? report_error(error) : status;
+    return exit_status(error);
 }

@@ -158,7 +158,7 @@ static char *format_bar(const Progress *progress, int width)
     return g_strdup_printf("[%-*s] %s", cells, filled, text);
 }
 
-void output_bar(const Progress *progress)
+void output_bar(const Progress *progress, void *data G_GNUC_UNUSED)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     const int64_t now_us = g_get_monotonic_time();

@@ -29,7 +29,7 @@ void output_line(json_t *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void output_notice(const char *message);
 #define output_noticef(...) notify(output_notice, __VA_ARGS__)
 
-void output_bar(const Progress *progress);
+void output_bar(const Progress *progress, void *data);
 void output_end_bar(void);
 
 /* The keys that progress and bench objects share. */

@@ -12,38 +12,15 @@
 #include "daemon/daemon.h"
 #include "engine/lengths.h"
 #include "os/signals.h"
-#include "peers/progress_file.h"
 #include "planning/planning.h"
 
 /* A job's process starts in the work folder, so it is told the whole path of --against. */
 #define AGAINST_VARIABLE "LLCL_AGAINST"
 
-/* A job's process has one job, which its callbacks find here. */
-static struct {
-    const char *dir, *work_path;
-    bool is_for_autoprimenet;
-} current;
-
 static bool beat_and_ask(void)
 {
     child_beat();
     return signals_want_stop();
-}
-
-static void report(const Progress *progress)
-{
-    note_report(progress);
-    if (current.is_for_autoprimenet)
-        progress_file_write(current.dir, progress);
-}
-
-/* AutoPrimeNet registers a line that has no ID, and writes the ID into it. */
-static void update_aid(Task *task, uint32_t p)
-{
-    g_autoptr(WorkList) list = work_file_read(current.work_path, NULL);
-    const Job *line = list ? work_list_find(list, &(Job){.p = p, .task = *task}) : NULL;
-    if (line)
-        task_set_aid(task, line->task.aid);
 }
 
 /* Another program's length is taken only where llcl uses doubles too, and it is safe for them. */
@@ -58,7 +35,7 @@ static void take_length(Settings *settings, const Job *job)
         hardware->length = length;
 }
 
-static int run_job(Settings *settings, const ChildOrders *orders)
+static bool run_job(Settings *settings, const ChildOrders *orders, GError **error)
 {
     RunSetup *setup = &settings->run;
     setup->storage.dir = ".";
@@ -66,7 +43,6 @@ static int run_job(Settings *settings, const ChildOrders *orders)
     const QueueNames names = settings_queue_names(settings);
     g_autofree char *work_path = queue_work_path(names, orders->queue);
     g_autofree char *results_path = queue_results_path(names, orders->queue);
-    current = (typeof(current)){setup->storage.dir, work_path, orders->queue != QUEUE_SHARED};
     output_set_worker((int)orders->worker);
     settings->device = orders->device;
     setup->request.p = orders->job.p;
@@ -74,22 +50,20 @@ static int run_job(Settings *settings, const ChildOrders *orders)
     setup->request.is_assignment = true;
     setup->storage.worker = (int)orders->worker;
     setup->storage.workers = orders->workers;
+    setup->storage.work_path = work_path;
     setup->storage.results_path = results_path;
-    setup->observer = show_observer(report);
+    setup->observer = show_observer;
     setup->observer.should_stop = beat_and_ask;
-    setup->observer.update_aid = update_aid;
     if (orders->workers > 1)
         setup->observer.progress = NULL;
     take_length(settings, &orders->job);
 
-    g_autoptr(GError) failure = NULL;
-    const int status = run_test(settings, &failure);
-    if (!failure && status == STATUS_DONE)
-        progress_file_remove(setup->storage.dir, setup->request.p);
-    if (!failure)
-        return status;
-    const int failed = report_error(failure);
-    return error_is(failure, LLCL_ERROR_MEMORY) ? STATUS_USAGE : failed;
+    if (run_test(settings, orders->queue != QUEUE_SHARED, error))
+        return true;
+    /* The daemon is not to try again. */
+    if (error_is(*error, LLCL_ERROR_MEMORY))
+        (*error)->code = LLCL_ERROR_USAGE;
+    return false;
 }
 
 static void tell_of_worker(unsigned worker, const char *message)
@@ -133,23 +107,24 @@ static bool enter_folder(Settings *settings, GError **error)
     return file_check_links(dir, error) && file_enter_dir(dir, "enter the work folder", error);
 }
 
-int run_command(Settings *settings, char **operands, GError **error)
+bool run_command(Settings *settings, char **operands, GError **error)
 {
     output_make_optional();
     ChildOrders orders;
     if (child_read_orders(&orders))
-        return run_job(settings, &orders);
+        return run_job(settings, &orders, error);
     if (*operands)
         return fail(
             error, LLCL_ERROR_USAGE,
             "`llcl run` takes no \"%s\"; `llcl add` queues work, and --worktodo names the file",
             *operands);
-    if (settings->against && !against_read(settings->against, error))
-        return STATUS_USAGE;
+    g_auto(Against) against = {0};
+    if (settings->against && !against_read(&against, settings->against, error))
+        return false;
     signals_defer();
     g_autoptr(GPtrArray) devices = hardware_choose_all(settings, error);
     if (!devices)
-        return STATUS_DEVICE;
+        return false;
     g_auto(GStrv) texts = g_new0(char *, devices->len + 1);
     g_auto(GStrv) names = g_new0(char *, devices->len + 1);
     for (unsigned i = 0; i < devices->len; i++) {
@@ -159,12 +134,12 @@ int run_command(Settings *settings, char **operands, GError **error)
     }
     g_auto(GStrv) environment = job_environment(settings);
     if (!enter_folder(settings, error))
-        return STATUS_FILE;
-    daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names, restart_arguments(),
-                                environment, settings->once, settings->run.checks.watchdog_us,
-                                output_notice, tell_of_worker, signals_want_stop},
-               error);
-    /* Nobody asked for this stop, so it must not pass for success. */
-    return os_signal_is_no_reader(signals_received()) ? STATUS_SIGNAL + signals_received()
-                                                      : STATUS_DONE;
+        return false;
+    return daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names,
+                                       restart_arguments(), environment, settings->once,
+                                       settings->run.checks.watchdog_us, output_notice,
+                                       tell_of_worker, signals_want_stop},
+                      error) &&
+           /* Nobody asked for this stop, so it must not pass for success. */
+           (!os_signal_is_no_reader(signals_received()) || fail_quietly(error, LLCL_ERROR_STOPPED));
 }

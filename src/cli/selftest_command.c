@@ -103,7 +103,7 @@ static void burn_in(Tally *tally, int64_t duration_us)
         run_round(tally, end_us);
 }
 
-int selftest_command(Settings *settings, char **operands, GError **error)
+bool selftest_command(Settings *settings, char **operands, GError **error)
 {
     const Hardware *hardware = &settings->run.hardware;
     if (*operands)
@@ -112,30 +112,28 @@ int selftest_command(Settings *settings, char **operands, GError **error)
         return fail(error, LLCL_ERROR_USAGE,
                     "the gmp engine uses no device; choose auto, fused or clfft");
     if (!hardware_choose(settings, error))
-        return STATUS_DEVICE;
+        return false;
     if (!hardware->device)
         return fail(error, LLCL_ERROR_DEVICE,
                     "there is no OpenCL device to test; see `llcl devices`");
 
     if (!planning_check_settings(hardware, error))
-        return STATUS_DEVICE;
+        return false;
 
     Tally tally = {.hardware = hardware};
     run_round(&tally, 0);
     if (settings->minutes && tally.passed)
         burn_in(&tally, (int64_t)settings->minutes * G_TIME_SPAN_MINUTE);
 
-    const int status = tally.wrong                     ? STATUS_MISMATCH
-                       : tally.broken || !tally.passed ? STATUS_DEVICE
-                                                       : STATUS_DONE;
     const unsigned failed = tally.wrong + tally.broken;
+    const bool is_correct = tally.passed && !failed;
     output_line(json_pack("{ss ss sb sI sI}", "type", "selftest", "device", hardware->device->name,
-                          "passed", status == STATUS_DONE, "checks",
-                          (json_int_t)tally.passed + failed, "failed", (json_int_t)failed),
+                          "passed", is_correct, "checks", (json_int_t)tally.passed + failed,
+                          "failed", (json_int_t)failed),
                 "%s %s: %u checks passed and %u failed.", hardware->device->name,
-                status == STATUS_DONE ? "computes correctly"
-                : tally.wrong         ? "COMPUTES WRONGLY"
-                                      : "could not be tested",
+                is_correct    ? "computes correctly"
+                : tally.wrong ? "COMPUTES WRONGLY"
+                              : "could not be tested",
                 tally.passed, failed);
-    return status;
+    return is_correct || fail_quietly(error, tally.wrong ? LLCL_ERROR_MISMATCH : LLCL_ERROR_DEVICE);
 }

@@ -108,7 +108,8 @@ PARSER(parse_checkpoint)
 PARSER(parse_length)
 {
     settings->run.hardware.length = 0;
-    return is_auto(text) || length_parse(text, &settings->run.hardware.length, error);
+    return is_auto(text) ||
+           amount_parse_length(text, length_longest(), &settings->run.hardware.length, error);
 }
 
 PARSER(parse_engine)
@@ -228,6 +229,12 @@ void settings_clear(Settings *settings)
 {
     g_string_chunk_free(settings->strings);
     g_string_free(settings->from_file, true);
+}
+
+/* M2 is the base of the PRP test. */
+TestKind settings_kind(const Settings *settings, uint32_t p)
+{
+    return settings->prp && p > 2 ? TEST_PRP : TEST_LL;
 }
 
 QueueNames settings_queue_names(const Settings *settings)

@@ -47,6 +47,9 @@ Settings settings_new(void);
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
+/* The kind of test for an exponent that is given by itself. */
+TestKind settings_kind(const Settings *settings, uint32_t p);
+
 QueueNames settings_queue_names(const Settings *settings);
 
 /* The setting that was probably meant, or NULL. */

@@ -35,7 +35,7 @@ const char *show_kind(TestKind kind)
     return kind == TEST_LL ? "" : kind == TEST_PRP ? " PRP" : " Cert";
 }
 
-static void show_start(const Checkpoint *from, const Plan *plan)
+static void show_start(const Checkpoint *from, const Plan *plan, void *data G_GNUC_UNUSED)
 {
     g_autofree char *description = plan_describe(plan);
     g_autofree char *number = task_name_number(from->p, from->task.factors);
@@ -67,15 +67,11 @@ void show_report(const Progress *progress)
                 progress->iteration, total, progress->residue.res64, details->str);
 }
 
-Observer show_observer(void (*report)(const Progress *progress))
-{
-    return (Observer){.notice = output_notice,
-                      .should_stop = signals_want_stop,
-                      .started = show_start,
-                      .progress = output_bar,
-                      .report = report,
-                      .is_waiting = output_is_waiting};
-}
+const Observer show_observer = {.notice = output_notice,
+                                .should_stop = signals_want_stop,
+                                .is_waiting = output_is_waiting,
+                                .started = show_start,
+                                .progress = output_bar};
 
 static void announce(const char *news)
 {

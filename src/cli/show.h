@@ -8,8 +8,8 @@ const char *show_kind(TestKind kind);
 
 void show_report(const Progress *progress);
 
-/* Shows a run's start, bar and notices, stops it on a signal, and gives its reports to `report`. */
-Observer show_observer(void (*report)(const Progress *progress));
+/* Shows a run's start, bar and notices, and stops it on a signal. */
+extern const Observer show_observer;
 
 /* `dir` is where a proof went. */
 void show_verdict(const Checkpoint *final, const char *dir);

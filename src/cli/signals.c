@@ -1,18 +1,18 @@
 #include "cli/signals.h"
 
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "base/error.h"
 #include "os/signals.h"
 
 #include <stdlib.h>
 
 static gint received, is_deferred;
+static void (*tidy_up)(void);
 
 static void note_request(int code)
 {
     g_atomic_int_set(&received, code);
     if (!g_atomic_int_get(&is_deferred)) {
-        output_end_bar();
+        tidy_up();
         _Exit(STATUS_SIGNAL + code);
     }
 }
@@ -24,8 +24,9 @@ static void note_no_reader(int code)
     g_atomic_int_compare_and_exchange(&received, 0, code);
 }
 
-void signals_init(void)
+void signals_init(void (*before_exit)(void))
 {
+    tidy_up = before_exit;
     os_signals_watch(note_request, note_no_reader);
 }
 

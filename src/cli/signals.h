@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* Call before any thread starts. */
-void signals_init(void);
+void signals_init(void (*before_exit)(void));
 
 /* From now on a signal is only noted. */
 void signals_defer(void);

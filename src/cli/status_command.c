@@ -287,7 +287,7 @@ static bool show_results(QueueNames names, int owner, GError **error)
     return true;
 }
 
-int status_command(Settings *settings, char **operands, GError **error)
+bool status_command(Settings *settings, char **operands, GError **error)
 {
     const QueueNames names = settings_queue_names(settings);
     if (*operands)
@@ -312,5 +312,5 @@ int status_command(Settings *settings, char **operands, GError **error)
             show_results(names, owner, error);
     }
     g_array_unref(forecast.free_us);
-    return STATUS_DONE;
+    return !*error;
 }

@@ -7,7 +7,8 @@
 #include "cli/show.h"
 #include "cli/signals.h"
 #include "engine/batch_size.h"
-#include "store/exponent.h"
+#include "math/exponent.h"
+#include "peers/progress_file.h"
 #include "store/folder.h"
 
 /* Someone who moves from CUDALucas may expect its checkpoint to be used. */
@@ -22,20 +23,32 @@ static void mention_import(const RunSetup *setup)
                        path, path);
 }
 
-void note_report(const Progress *progress)
+typedef struct {
+    Against *against;
+    const char *progress_dir; /* Where AutoPrimeNet looks for the test's progress, or NULL. */
+} Readers;
+
+static void report(const Progress *progress, void *data)
 {
+    const Readers *readers = data;
     show_report(progress);
-    against_note(&progress->residue);
+    against_note(readers->against, &progress->residue);
+    if (readers->progress_dir)
+        progress_file_write(readers->progress_dir, progress);
 }
 
-int run_test(Settings *settings, GError **error)
+bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
 {
-    const RunSetup *setup = &settings->run;
+    RunSetup *setup = &settings->run;
+    g_auto(Against) against = {0};
+    Readers readers = {&against, is_for_autoprimenet ? setup->storage.dir : NULL};
+    setup->observer.report = report;
+    setup->observer.data = &readers;
     const uint32_t iterations =
         MIN(setup->request.last_iteration, task_iterations(&setup->request.task, setup->request.p));
-    if (!against_begin(settings, error) ||
+    if (!against_begin(&against, settings, error) ||
         !hardware_choose_for(settings, setup->request.p, iterations, error))
-        return STATUS_USAGE;
+        return false;
     if (setup->storage.dir)
         mention_import(setup);
     if (setup->hardware.polite)
@@ -53,7 +66,7 @@ int run_test(Settings *settings, GError **error)
         !setup->request.is_assignment)
         restart_process(settings, outcome.state->iteration, outcome.error->message);
 
-    const bool agrees = against_end(outcome.state) || setup->request.is_assignment;
+    const bool agrees = against_end(&against, outcome.state) || setup->request.is_assignment;
     if (outcome.end == RUN_FINISHED && !is_prime(setup->request.p))
         show_composite_exponent(setup->request.p);
     else if (outcome.end == RUN_FINISHED)
@@ -61,28 +74,31 @@ int run_test(Settings *settings, GError **error)
     else if (outcome.end == RUN_STOPPED && !outcome.error && setup->storage.dir)
         output_noticef("stopped M%u at iteration %u; the same command goes on from there",
                        setup->request.p, checkpoint_reach(outcome.state));
-    const int status = outcome.end == RUN_STOPPED ? STATUS_SIGNAL + signals_received()
-                       : agrees                   ? STATUS_DONE
-                                                  : STATUS_MISMATCH;
-    return finish_outcome(&outcome, status, error);
+    if (!outcome.error && (outcome.end == RUN_STOPPED || !agrees))
+        fail_quietly(&outcome.error,
+                     outcome.end == RUN_STOPPED ? LLCL_ERROR_STOPPED : LLCL_ERROR_MISMATCH);
+    if (!finish_outcome(&outcome, error))
+        return false;
+    if (setup->request.is_assignment)
+        progress_file_remove(setup->storage.dir, setup->request.p);
+    return true;
 }
 
-int test_command(Settings *settings, char **operands, GError **error)
+bool test_command(Settings *settings, char **operands, GError **error)
 {
     RunSetup *setup = &settings->run;
     if (*operands && !exponent_parse(*operands, &setup->request.p, error))
-        return STATUS_USAGE;
+        return false;
     if (g_strv_length(operands) != 1)
         return fail(error, LLCL_ERROR_USAGE,
                     "give one exponent, as in `llcl M1398269`; see `llcl --help`");
     if (!is_prime(setup->request.p) && setup->request.last_iteration == TO_THE_END) {
         show_composite_exponent(setup->request.p);
-        return STATUS_DONE;
+        return true;
     }
-    /* M2 is the base of the PRP test. */
-    setup->request.task.kind = settings->prp && setup->request.p > 2 ? TEST_PRP : TEST_LL;
+    setup->request.task.kind = settings_kind(settings, setup->request.p);
     setup->request.fresh &= !restart_has_happened();
-    setup->observer = show_observer(note_report);
+    setup->observer = show_observer;
     g_autofree char *results_path =
         queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
     setup->storage.results_path = results_path;
@@ -90,5 +106,5 @@ int test_command(Settings *settings, char **operands, GError **error)
         output_noticef("the exponent %u is not prime, so this run saves nothing", setup->request.p);
         setup->storage.dir = NULL;
     }
-    return run_test(settings, error);
+    return run_test(settings, false, error);
 }

@@ -20,12 +20,12 @@ static void show(const char *type, const char *prefix, const Trial *trial)
                 trial->plan.numbers.single ? " without doubles" : "", shape, finding);
 }
 
-static void show_trial(const Trial *trial)
+static void show_trial(const Trial *trial, void *type)
 {
-    show("trial", "  ", trial);
+    show(type, "  ", trial);
 }
 
-int tune_command(Settings *settings, char **operands, GError **error)
+bool tune_command(Settings *settings, char **operands, GError **error)
 {
     settings->run.hardware.engine = ENGINE_FUSED;
     settings->run.hardware.length = 0;
@@ -34,8 +34,8 @@ int tune_command(Settings *settings, char **operands, GError **error)
         const uint32_t p = g_array_index(exponents, uint32_t, i);
         output_line(NULL, "M%u, and the exponents that share its length:", p);
         Trial winner;
-        if (tuner_run(&winner, p, &settings->run.hardware, show_trial, error))
+        if (tuner_run(&winner, p, &settings->run.hardware, show_trial, "trial", error))
             show("tuned", "Keeping ", &winner);
     }
-    return STATUS_DONE;
+    return !*error;
 }

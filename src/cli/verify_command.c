@@ -47,7 +47,7 @@ static void show_proved(const Proof *proof, Checkpoint *final, bool is_prime)
                 is_prime ? "a probable prime" : "not prime", res64, which);
 }
 
-int verify_command(Settings *settings, char **operands, GError **error)
+bool verify_command(Settings *settings, char **operands, GError **error)
 {
     if (g_strv_length(operands) != 1)
         return fail(error, LLCL_ERROR_USAGE,
@@ -59,13 +59,13 @@ int verify_command(Settings *settings, char **operands, GError **error)
         verify(settings, &proof, final->residue, &is_prime, error)) {
         final->p = proof.p;
         show_proved(&proof, final, is_prime);
-        return STATUS_DONE;
+        return true;
     }
     if (error_is(*error, LLCL_ERROR_FILE))
-        return STATUS_FILE;
+        return false;
     if (!error_is(*error, LLCL_ERROR_MISMATCH)) {
         g_prefix_error(error, "cannot verify %s: ", *operands);
-        return STATUS_USAGE;
+        return false;
     }
     g_autofree char *number = proof.p ? task_name_number(proof.p, proof.factors) : NULL;
     output_line(json_pack("{ss sb ss* ss}", "type", "verify", "valid", false, "number", number,
@@ -73,5 +73,5 @@ int verify_command(Settings *settings, char **operands, GError **error)
                 "The proof%s%s is NOT valid: %s.", number ? " for " : "", number ? number : "",
                 (*error)->message);
     g_clear_error(error);
-    return STATUS_MISMATCH;
+    return fail_quietly(error, LLCL_ERROR_MISMATCH);
 }

@@ -66,22 +66,9 @@ uint32_t length_shortest_safe(const Plan *plan)
     return length;
 }
 
-bool length_parse(const char *text, uint32_t *length, GError **error)
+uint32_t length_longest(void)
 {
-    if (!g_regex_match_simple("^([0-9]+|[0-9]+(\\.[0-9]+)?[KM])\\z", text, G_REGEX_CASELESS, 0))
-        return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not a length such as 73728, 72K or 7.5M",
-                    text);
-    const uint32_t longest = rows[G_N_ELEMENTS(rows) - 1].length;
-    char *unit;
-    const double number = g_ascii_strtod(text, &unit);
-    const double words = ceil(number * (!*unit                          ? 1
-                                        : g_ascii_toupper(*unit) == 'K' ? 0x1p10
-                                                                        : 0x1p20));
-    if (words < 1 || words > longest)
-        return fail(error, LLCL_ERROR_USAGE, "the length %s is not between 1 and %uM words", text,
-                    longest >> 20);
-    *length = (uint32_t)words;
-    return true;
+    return rows[G_N_ELEMENTS(rows) - 1].length;
 }
 
 char *length_format(uint32_t length)

@@ -16,8 +16,8 @@ uint32_t length_shortest_safe(const Plan *plan);
 /* The largest exponent that their kernels can hold at all in this length. */
 uint64_t length_capacity(const Plan *plan, uint32_t length);
 
-/* Reads "73728", "72K" or "7.5M". */
-bool length_parse(const char *text, uint32_t *length, GError **error);
+/* Of any engine. */
+uint32_t length_longest(void);
 
 /* As in "72K" or "1.125K". */
 char *length_format(uint32_t length);

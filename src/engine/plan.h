@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/fused_shape.h"
-
-#define MAX_EXPONENT 1200000000U
+#include "math/exponent.h"
 
 typedef enum { ENGINE_AUTO, ENGINE_FUSED, ENGINE_CLFFT, ENGINE_GMP, N_ENGINE_KINDS } EngineKind;
 

@@ -2,7 +2,7 @@
 
 #include "base/amount.h"
 #include "base/match.h"
-#include "engine/plan.h"
+#include "math/exponent.h"
 
 #include <string.h>
 #include <zlib.h>

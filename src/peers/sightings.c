@@ -1,6 +1,6 @@
 #include "peers/sightings.h"
 
-#include "engine/plan.h"
+#include "math/exponent.h"
 
 Sightings sightings_new(void)
 {

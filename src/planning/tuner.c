@@ -69,7 +69,7 @@ static bool run_trial(Trial *trial, Reference *reference, const char *cache_dir,
 }
 
 static bool run_trials(Trial *winner, const GArray *plans, Reference *reference,
-                       const char *cache_dir, void (*tell)(const Trial *), GError **error)
+                       const char *cache_dir, TrialFunction tell, void *data, GError **error)
 {
     for (unsigned i = 0; i < MIN(plans->len, MAX_TRIALS); i++) {
         Trial trial = {.plan = g_array_index(plans, Plan, i)};
@@ -77,14 +77,14 @@ static bool run_trials(Trial *winner, const GArray *plans, Reference *reference,
         if (!run_trial(&trial, reference, cache_dir, i == 0 ? error : &failure) && i == 0)
             return false;
         trial.problem = failure ? failure->message : NULL;
-        tell(&trial);
+        tell(&trial, data);
         if (i == 0 || (!failure && trial.us_per_iteration * LEAST_GAIN < winner->us_per_iteration))
             *winner = trial;
     }
     return true;
 }
 
-bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, void (*tell)(const Trial *),
+bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, TrialFunction tell, void *data,
                GError **error)
 {
     Plan plan;
@@ -97,8 +97,9 @@ bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, void (*tell)
     Reference reference = {.check = start_check_prepare(p)};
     mpz_inits(reference.start, reference.end, NULL);
     mersenne_random(reference.start, p, g_random_int());
-    const bool tuned = run_trials(winner, plans, &reference, hardware->cache_dir, tell, error) &&
-                       tuning_store(&winner->plan, hardware->cache_dir, error);
+    const bool tuned =
+        run_trials(winner, plans, &reference, hardware->cache_dir, tell, data, error) &&
+        tuning_store(&winner->plan, hardware->cache_dir, error);
     mpz_clears(reference.start, reference.end, NULL);
     background_drop(reference.check);
     return tuned;

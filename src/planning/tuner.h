@@ -9,7 +9,9 @@ typedef struct {
     const char *problem; /* Why it cannot be used, or NULL. */
 } Trial;
 
+typedef void (*TrialFunction)(const Trial *trial, void *data);
+
 /* Tells of each trial, the planner's own choice first, and sets *winner to the one that it stores.
  * They run at the largest exponent that the record will hold for. */
-bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, void (*tell)(const Trial *),
+bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, TrialFunction tell, void *data,
                GError **error);

@@ -118,7 +118,7 @@ static bool open_engine(Compute *compute, GError **error)
 {
     const Observer *observer = &compute->observer;
     if (!compute->is_announced && observer->started)
-        observer->started(compute->good, &compute->recovery.plan);
+        observer->started(compute->good, &compute->recovery.plan, observer->data);
     compute->is_announced = true;
     if (!sequence_open(&compute->sequence, &compute->recovery.plan, compute->good, error))
         return false;
@@ -153,7 +153,7 @@ static void report(Compute *compute, const Checkpoint *state)
     compute->unreported = (Progress){.iteration = state->iteration};
     compute->unreported_us = g_get_monotonic_time();
     if (compute->observer.report)
-        compute->observer.report(&progress);
+        compute->observer.report(&progress, compute->observer.data);
 }
 
 static bool keep_state(Compute *compute, Due due, uint32_t verified, GError **error)
@@ -226,7 +226,7 @@ static bool step(Compute *compute, uint32_t verified, bool *ended, GError **erro
     if (compute->observer.progress) {
         Progress progress = progress_now(compute);
         progress.us_per_iteration = schedule->batch_size.us_per_iteration;
-        compute->observer.progress(&progress);
+        compute->observer.progress(&progress, compute->observer.data);
     }
     if (reads && !due.end && recovery_return(&compute->recovery)) {
         notify(compute->observer.notice,

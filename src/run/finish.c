@@ -3,10 +3,20 @@
 #include "store/lock.h"
 #include "store/proof_store.h"
 #include "store/result.h"
+#include "store/work_file.h"
 
 /* How often a write that the run cannot do without is tried, PAUSE_US apart. */
 #define TRIES 3
 #define PAUSE_US (G_USEC_PER_SEC / 4)
+
+/* AutoPrimeNet registers a line that has no ID, and writes the ID into it. */
+static void update_aid(Task *task, uint32_t p, const char *work_path)
+{
+    g_autoptr(WorkList) list = work_file_read(work_path, NULL);
+    const Job *line = list ? work_list_find(list, &(Job){.p = p, .task = *task}) : NULL;
+    if (line)
+        task_set_aid(task, line->task.aid);
+}
 
 static char *make_result(Ending ending, ProofRecord proof, const Storage *storage)
 {
@@ -102,8 +112,8 @@ Checkpoint *finish_job(Saver *saver, const Observer *observer, Ending ending, Pr
 {
     Checkpoint *record = ending.final = checkpoint_copy(ending.final);
     if (!record->result) {
-        if (observer->update_aid)
-            observer->update_aid(&record->task, record->p);
+        if (saver->storage->work_path)
+            update_aid(&record->task, record->p, saver->storage->work_path);
         record->jacobi_passed = job_kind(&record->task)->passes_jacobi;
         record->result = make_result(ending, proof, saver->storage);
     }

@@ -20,9 +20,11 @@ typedef struct {
 typedef struct {
     NoticeFunction notice;
     bool (*should_stop)(void); /* Asked several times a second, whatever the device does. */
-    void (*started)(const Checkpoint *from, const Plan *plan); /* Also after a change of plan. */
-    void (*progress)(const Progress *progress);                /* A few times a second. */
-    void (*report)(const Progress *progress);
-    bool (*is_waiting)(void); /* One of those waits for its reader, which is no hang. */
-    void (*update_aid)(Task *task, uint32_t p); /* Asked just before the result. */
+    bool (*is_waiting)(void);  /* A call waits for the reader of its output, which is no hang. */
+
+    /* These are about one run, and get `data`. The first also follows a change of plan. */
+    void (*started)(const Checkpoint *from, const Plan *plan, void *data);
+    void (*progress)(const Progress *progress, void *data); /* A few times a second. */
+    void (*report)(const Progress *progress, void *data);
+    void *data;
 } Observer;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const char *dir; /* NULL keeps nothing. */
     const char *results_path;
+    const char *work_path;       /* The work file that the job is from, or NULL. */
     const char *user, *computer; /* To name in the result; may be NULL. */
     uint32_t keep;               /* Checkpoints. */
     uint32_t proof_power;        /* May be AUTO_POWER. */

@@ -316,7 +316,8 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
                                            .total = total,
                                            .kind = state->task.kind,
                                            .factors = state->task.factors,
-                                           .residue = residue_of(state)});
+                                           .residue = residue_of(state)},
+                               setup->observer.data);
 }
 
 RunOutcome run_to_end(const RunSetup *setup)

@@ -7,18 +7,9 @@
 
 #define MARK_PATTERN "\\.other-[0-9a-f]{8}"
 
-char *aside_file(const char *path, const char *reason, GError **error)
-{
-    for (unsigned number = 1;; number++) {
-        g_autofree char *aside = g_strdup_printf("%s.%s-%u", path, reason, number);
-        if (!g_file_test(aside, G_FILE_TEST_EXISTS))
-            return file_move(path, aside, error) ? g_steal_pointer(&aside) : NULL;
-    }
-}
-
 static bool move_to_earlier(const char *path, GError **error)
 {
-    g_autofree char *aside = aside_file(path, "earlier", error);
+    g_autofree char *aside = file_set_aside(path, "earlier", error);
     return aside;
 }
 

@@ -3,9 +3,6 @@
 
 #include "store/folder.h"
 
-/* Returns the new name. */
-char *aside_file(const char *path, const char *reason, GError **error);
-
 /* Sets aside all that the folder has of its kind of test: log, proof residues and checkpoints. The
  * checkpoints go last, so that after a crash the rest is done again. With a state, they are marked
  * as that one's, for aside_bring_back; otherwise as `earlier`. */

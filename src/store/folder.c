@@ -2,7 +2,6 @@
 
 #include "base/claim.h"
 #include "base/file.h"
-#include "store/aside.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -141,7 +140,7 @@ static bool read_or_set_aside(Folder *folder, uint32_t iteration, StateCheck che
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    g_autofree char *aside = aside_file(path, "damaged", error);
+    g_autofree char *aside = file_set_aside(path, "damaged", error);
     if (!aside)
         return false;
     notify(folder->notice, "%s; it is now %s", failure->message, aside);
@@ -210,7 +209,7 @@ bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reas
         if (g_array_index(iterations, uint32_t, i) < first_iteration)
             continue;
         g_autofree char *path = checkpoint_path(folder, g_array_index(iterations, uint32_t, i));
-        g_autofree char *aside = aside_file(path, reason, error);
+        g_autofree char *aside = file_set_aside(path, reason, error);
         if (!aside)
             return false;
     }

@@ -2,8 +2,7 @@
 
 #include "base/amount.h"
 #include "base/text.h"
-#include "engine/lengths.h"
-#include "store/exponent.h"
+#include "math/exponent.h"
 
 #include <string.h>
 
@@ -78,9 +77,9 @@ static bool is_length(const char *field)
 static bool take_named(const char *field, Job *job)
 {
     if (starts_with(field, "FFT=") || starts_with(field, "FFT2="))
-        length_parse(strchr(field, '=') + 1, &job->length, NULL);
+        amount_parse_length(strchr(field, '=') + 1, INT32_MAX, &job->length, NULL);
     else if (is_length(field))
-        length_parse(field, &job->length, NULL);
+        amount_parse_length(field, INT32_MAX, &job->length, NULL);
     else
         return starts_with(field, "EXT=") || g_ascii_strcasecmp(field, "N/A") == 0 ||
                (!*job->task.aid && task_set_aid(&job->task, field));

@@ -32,4 +32,13 @@ test_no_headers_include_each_other_in_a_circle() {
     includes | tsort >/dev/null
 }
 
+# A module is a .c file with its header.
+test_no_modules_include_each_other_in_a_circle() {
+    includes | grep -vE '^(engine|gpu)/' | sed -E 's/\.[ch]\b//g' | tsort >/dev/null
+}
+
+test_only_what_computes_includes_an_engine() {
+    same "$(includes | grep -E '^(store|peers|daemon)/.* (engine|gpu)/' || true)" ''
+}
+
 run_tests

@@ -5,6 +5,7 @@
 
 #define P 10007
 
+static Against against;
 static char last_notice[400];
 
 void output_notice(const char *message)
@@ -15,7 +16,7 @@ void output_notice(const char *message)
 static void report(uint32_t iteration, uint64_t res64)
 {
     *last_notice = '\0';
-    against_note(&(Residue){P, TEST_LL, iteration, res64, -1, 0});
+    against_note(&against, &(Residue){P, TEST_LL, iteration, res64, -1, 0});
 }
 
 static void test_work_done_again(void)
@@ -26,20 +27,20 @@ static void test_work_done_again(void)
                     "Iteration 2000 / 10007, 0x00000000000000a2, 1K\n"
                     "Iteration 3000 / 10007, 0x00000000000000a3, 1K\n",
                     -1);
-    assert_succeeds(against_begin, &settings);
+    assert_succeeds(against_begin, &against, &settings);
     report(1000, 0xa1);
     report(2000, 0xbad);
     g_assert_true(g_str_has_prefix(last_notice, "MISMATCH"));
     report(3000, 0xbad);
     report(3000, 0xbad);
     g_assert_cmpstr(last_notice, ==, "");
-    g_assert_false(against_end(NULL));
+    g_assert_false(against_end(&against, NULL));
 
     report(1500, 0x15);
     g_assert_true(g_str_has_suffix(last_notice, "done again"));
     report(2000, 0xa2);
     report(3000, 0xa3);
-    g_assert_true(against_end(NULL));
+    g_assert_true(against_end(&against, NULL));
     g_assert_true(g_str_has_suffix(last_notice, "3 agreed and 0 differed"));
 }
 

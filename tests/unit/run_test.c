@@ -298,7 +298,8 @@ static void test_a_bad_save_gives_way_to_an_older(void)
     }
 }
 
-static void damage_start(const Checkpoint *from, const Plan *plan G_GNUC_UNUSED)
+static void damage_start(const Checkpoint *from, const Plan *plan G_GNUC_UNUSED,
+                         void *data G_GNUC_UNUSED)
 {
     mpz_combit(((Checkpoint *)from)->residue, 100);
 }

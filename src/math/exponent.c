@@ -1,7 +1,6 @@
-#include "store/exponent.h"
+#include "math/exponent.h"
 
 #include "base/amount.h"
-#include "engine/plan.h"
 
 #include <string.h>
 
