@@ -46,7 +46,7 @@ bool against_begin(Against *against, Settings *settings, GError **error)
     setup->timing.references = against->residues;
     return against->residues->len || setup->request.is_assignment ||
            fail(error, LLCL_ERROR_USAGE, "%s has no residue of the %s test of M%u", against->path,
-                test_names[setup->request.task.kind], setup->request.p);
+                setup->request.task.kind->name, setup->request.p);
 }
 
 static SightingRange theirs_at(Against *against, uint32_t iteration)

@@ -49,7 +49,7 @@ static GArray *list_wanted(SightingRange theirs, const OwnRun *own)
             continue;
         if (!own_run_find(own, other, &found))
             g_array_append_vals(wanted, &other->residue, 1);
-        wants_verdict |= other->has_verdict && other->residue.kind == TEST_PRP &&
+        wants_verdict |= other->has_verdict && other->residue.kind->has_residue_types &&
                          !own_run_find_verdict(own, other, &found);
     }
     if (wants_verdict)
@@ -75,9 +75,10 @@ static bool compute(Settings *settings, SightingRange theirs, OwnRun *own, GErro
     RunSetup setup = settings->run;
     setup.request.p = any->p;
     /* The end of a test of type 2 gives type 1 as well. */
-    setup.request.task = (Task){.kind = any->kind, .residue_type = any->kind == TEST_PRP ? 2 : 0};
+    setup.request.task =
+        (Task){.kind = any->kind, .residue_type = any->kind->has_residue_types ? 2 : 0};
     g_autofree char *spare_dir = own_run_spare_dir(setup.storage.dir, any->p);
-    setup.storage.dir = any->kind == TEST_PRP ? spare_dir : setup.storage.dir;
+    setup.storage.dir = any->kind->has_proof ? spare_dir : setup.storage.dir;
     setup.storage.proof_power = 0;
     setup.request.last_iteration = MIN(last, any->p);
     setup.timing.references = wanted;
@@ -124,8 +125,7 @@ static void show_comparison(const Residue *test, const char *factors, const Comp
         g_autofree char *place = comparison_describe_mismatch(comparison);
         text = g_strdup_printf("MISMATCH: %s; %s", place, shifts);
     } else if (comparison->agreed) {
-        const bool is_final =
-            comparison->last_agreed >= task_iterations(&(Task){.kind = test->kind}, p);
+        const bool is_final = comparison->last_agreed >= job_most_iterations(test->kind, p);
         text = g_strdup_printf("%s: %u residue%s, up to iteration %u%s; %s",
                                comparison->imported ? "consistent" : "match", comparison->agreed,
                                comparison->agreed == 1 ? "" : "s", MIN(comparison->last_agreed, p),
@@ -146,7 +146,7 @@ static void show_comparison(const Residue *test, const char *factors, const Comp
     const bool knows_shifts = comparison->own_shift >= 0 && comparison->their_shift >= 0;
     output_line(
         json_pack("{ss ss sI ss ss si si si si sb so so so}", "type", "crosscheck", "number",
-                  number, "exponent", (json_int_t)p, "worktype", test_names[test->kind], "verdict",
+                  number, "exponent", (json_int_t)p, "worktype", test->kind->name, "verdict",
                   verdict, "agreed", comparison->agreed, "differed", comparison->differed,
                   "not-compared", comparison->missing, "undone", comparison->undone, "imported",
                   comparison->imported != 0, "shifts-differ",
@@ -154,7 +154,7 @@ static void show_comparison(const Residue *test, const char *factors, const Comp
                                : json_null(),
                   "last-agreed", iteration_or_null(comparison->last_agreed, p), "first-differed",
                   iteration_or_null(mismatch ? mismatch->residue.iteration : 0, p)),
-        "%s%s: %s%s%s", number, show_kind(test->kind), text, rest,
+        "%s%s: %s%s%s", number, test->kind->label, text, rest,
         comparison->missing ? ", which --compute works out" : "");
 }
 

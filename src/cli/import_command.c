@@ -36,8 +36,7 @@ static char *describe_next_step(const Checkpoint *state)
             "It tests a cofactor, and the save does not name the factors: `llcl run` "
             "goes on from there with the line PRP=1,2,%u,-1,\"FACTOR,...\"",
             state->p);
-    return g_strdup_printf("`llcl M%u%s` goes on from there", state->p,
-                           state->task.kind == TEST_PRP ? " --prp" : "");
+    return g_strdup_printf("`llcl M%u%s` goes on from there", state->p, state->task.kind->option);
 }
 
 bool import_command(Settings *settings, char **operands, GError **error)
@@ -60,11 +59,11 @@ bool import_command(Settings *settings, char **operands, GError **error)
     const Checkpoint *state = foreign.state;
     g_autofree char *next = describe_next_step(state);
     output_line(json_pack("{ss ss sI ss sI sI sb}", "type", "import", "program", foreign.program,
-                          "exponent", (json_int_t)state->p, "worktype",
-                          test_names[state->task.kind], "iteration", (json_int_t)state->iteration,
-                          "shift", (json_int_t)state->shift, "needs-factors",
+                          "exponent", (json_int_t)state->p, "worktype", state->task.kind->name,
+                          "iteration", (json_int_t)state->iteration, "shift",
+                          (json_int_t)state->shift, "needs-factors",
                           inputs_lack_factors(&state->task)),
                 "Imported M%u%s at iteration %u from %s, with its shift. %s.", state->p,
-                show_kind(state->task.kind), state->iteration, foreign.program, next);
+                state->task.kind->label, state->iteration, foreign.program, next);
     return true;
 }

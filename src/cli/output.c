@@ -191,7 +191,7 @@ json_t *output_progress_object(const char *type, const Progress *progress)
     g_autofree char *number = task_name_number(progress->p, progress->factors);
     return json_pack(
         "{ss ss ss* ss sI sI ss sf sf sI ss? ss? ss?}", "type", type, "number", number,
-        "known-factors", progress->factors, "worktype", test_names[progress->kind], "exponent",
+        "known-factors", progress->factors, "worktype", progress->kind->name, "exponent",
         (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64", res64,
         "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
         "fft-length", (json_int_t)(plan ? plan->length : 0), "engine",

@@ -5,6 +5,8 @@
 #include "engine/lengths.h"
 #include "math/proof_layout.h"
 #include "proof/prover.h"
+#include "jobs/ll.h"
+#include "jobs/prp.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -231,10 +233,10 @@ void settings_clear(Settings *settings)
     g_string_free(settings->from_file, true);
 }
 
-/* M2 is the base of the PRP test. */
-TestKind settings_kind(const Settings *settings, uint32_t p)
+const JobKind *settings_kind(const Settings *settings, uint32_t p)
 {
-    return settings->prp && p > 2 ? TEST_PRP : TEST_LL;
+    const JobKind *kind = settings->prp ? &prp_kind : &ll_kind;
+    return p == 2 && kind->has_base_3 ? &ll_kind : kind;
 }
 
 QueueNames settings_queue_names(const Settings *settings)

@@ -48,7 +48,7 @@ void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 /* The kind of test for an exponent that is given by itself. */
-TestKind settings_kind(const Settings *settings, uint32_t p);
+const JobKind *settings_kind(const Settings *settings, uint32_t p);
 
 QueueNames settings_queue_names(const Settings *settings);
 

@@ -5,11 +5,8 @@
 #include "cli/signals.h"
 #include "engine/lengths.h"
 #include "store/proof_store.h"
-#include "store/result.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
 /* Factors up to 2^this - 1 are written out. */
 #define MAX_WRITTEN_FACTOR 127
@@ -30,16 +27,11 @@ void show_composite_exponent(uint32_t p)
                 divisor, divisor, is_short ? " = " : "", is_short ? digits : "");
 }
 
-const char *show_kind(TestKind kind)
-{
-    return kind == TEST_LL ? "" : kind == TEST_PRP ? " PRP" : " Cert";
-}
-
 static void show_start(const Checkpoint *from, const Plan *plan, void *data G_GNUC_UNUSED)
 {
     g_autofree char *description = plan_describe(plan);
     g_autofree char *number = task_name_number(from->p, from->task.factors);
-    const char *kind = show_kind(from->task.kind);
+    const char *kind = from->task.kind->label;
     if (checkpoint_reach(from))
         output_noticef("resuming %s%s from iteration %u: %s", number, kind, checkpoint_reach(from),
                        description);
@@ -63,7 +55,7 @@ void show_report(const Progress *progress)
     }
     g_autofree char *number = task_name_number(progress->p, progress->factors);
     output_line(output_progress_object("progress", progress),
-                "%s%s Iteration %u / %u, 0x%016" PRIx64 "%s", number, show_kind(progress->kind),
+                "%s%s Iteration %u / %u, 0x%016" PRIx64 "%s", number, progress->kind->label,
                 progress->iteration, total, progress->residue.res64, details->str);
 }
 
@@ -73,85 +65,14 @@ const Observer show_observer = {.notice = output_notice,
                                 .started = show_start,
                                 .progress = output_bar};
 
-static void announce(const char *news)
+void show_result(const Checkpoint *final, const char *dir)
 {
-    g_autofree char *rule = g_strnfill(strlen(news) + 8, '*');
-    output_line(NULL, "%s\n*** %s ***\n%s", rule, news, rule);
-}
-
-static void show_in_words(const Checkpoint *final, const char *name, bool is_prime)
-{
-    const uint32_t digits = (uint32_t)(final->p * log10l(2)) + 1;
-    g_autofree char *news = NULL;
-    if (!is_prime)
-        output_line(NULL, "%s is not prime.", name);
-    else if (final->task.factors)
-        news = g_strdup_printf("%s is a probable prime!", name);
-    else if (final->task.kind == TEST_PRP)
-        news = g_strdup_printf("%s is a probable prime! `llcl %s` will confirm it.", name, name);
-    else
-        news =
-            g_strdup_printf("%s is prime! It has %u digit%s.", name, digits, digits > 1 ? "s" : "");
-    if (news)
-        announce(news);
-}
-
-static char *lower_field(const char *result, const char *key)
-{
-    g_autofree char *field = result_field(result, key);
-    return g_ascii_strdown(field, -1);
-}
-
-static void show_cert(const Checkpoint *final)
-{
-    g_autofree char *hash = result_field(final->result, "sha3-hash");
-    output_line(json_pack("{ss sI ss ss}", "type", "result", "exponent", (json_int_t) final->p,
-                          "worktype", "Cert", "sha3-hash", hash),
-                "M%u Cert: %u squarings give the hash %s", final->p, final->task.squarings, hash);
-}
-
-/* `prime` is about the Mersenne number, and `probable-prime` about the number that was tested. */
-static json_t *verdict_object(const Checkpoint *final, const char *number, const char *res64,
-                              unsigned proof_power)
-{
-    const Task *task = &final->task;
-    const bool is_prime = result_is_prime(final->result);
-    json_t *object = json_pack("{ss ss sI ss sb ss sI sI si}", "type", "result", "number", number,
-                               "exponent", (json_int_t) final->p, "worktype",
-                               test_names[task->kind], "prime", is_prime && !task->factors, "res64",
-                               res64, "shift-count", (json_int_t) final->shift, "fft-length",
-                               (json_int_t) final->length, "proof-power", proof_power);
-    if (task->kind == TEST_PRP)
-        json_object_update_new(object, json_pack("{sb si ss*}", "probable-prime", is_prime,
-                                                 "residue-type", MAX(task->residue_type, 1U),
-                                                 "known-factors", task->factors));
-    return object;
-}
-
-void show_verdict(const Checkpoint *final, const char *dir)
-{
-    const Task *task = &final->task;
-    if (task->kind == TEST_CERT) {
-        show_cert(final);
-        return;
-    }
-    const bool is_prime = result_is_prime(final->result);
-    const ProofRecord proof = final->reported ? result_proof(final->result) : (ProofRecord){0};
-    g_autofree char *number = task_name_number(final->p, task->factors);
-    g_autofree char *res64 = lower_field(final->result, "res64");
-    g_autofree char *status = is_prime ? g_strdup("P") : g_strconcat("C, 0x", res64, NULL);
-    /* CUDALucas's line has whole numbers only. */
-    g_autofree char *length =
-        final->length % 1024 ? g_strdup_printf("%u", final->length) : length_format(final->length);
-    g_autofree char *type =
-        task->residue_type ? g_strdup_printf(", type %u", task->residue_type) : g_strdup("");
-    if (proof.power) {
-        g_autofree char *path = proof_store_published_path((ProofStore){dir, final->p}, proof);
+    if (final->reported && final->result.proof.power) {
+        g_autofree char *path =
+            proof_store_published_path((ProofStore){dir, final->p}, final->result.proof);
         output_line(NULL, "The proof is verified, and went to %s.", path);
     }
-    show_in_words(final, number, is_prime);
-    output_line(verdict_object(final, number, res64, proof.power),
-                "M( %u )%s%s%s, offset = %u, n = %s, llcl v" LLCL_VERSION "%s%s", final->p,
-                task->factors ? strchr(number, '/') : "", task->factors ? " " : "", status,
-                final->shift, length, task->kind == TEST_PRP ? ", PRP-3" : "", type);
+    const Summary summary = final->task.kind->summarise(final);
+    output_line(summary.object, "%s", summary.text);
+    g_free(summary.text);
 }

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/show.h"
 #include "daemon/service.h"
+#include "jobs/kinds.h"
 #include "store/activity.h"
 #include "store/folder.h"
 #include "store/result.h"
@@ -28,10 +29,10 @@ typedef struct {
     GArray *free_us;   /* Of double. */
 } Forecast;
 
-static void add_stopped(GArray *tests, const char *dir, uint32_t p, TestKind kind)
+static void add_stopped(GArray *tests, const char *dir, uint32_t p, const JobKind *kind)
 {
     g_autoptr(Checkpoint) last = folder_peek(dir, p, kind, false);
-    if (!last || last->result)
+    if (!last || last->result_line)
         return;
     const uint32_t reach = checkpoint_reach(last);
     const Test test = {p,
@@ -58,9 +59,9 @@ static GArray *find_tests(const char *dir)
         test.is_running = post && activity_decode(&test.activity, post);
         if (test.is_running)
             g_array_append_val(tests, test);
-        for (TestKind kind = 0; kind < N_TEST_KINDS; kind++)
-            if (!test.is_running || kind != test.activity.kind)
-                add_stopped(tests, dir, test.p, kind);
+        for (const JobKind *const *kind = job_kinds; *kind; kind++)
+            if (!test.is_running || *kind != test.activity.kind)
+                add_stopped(tests, dir, test.p, *kind);
     }
     g_array_sort(tests, running_first);
     return tests;
@@ -89,7 +90,7 @@ static void show_test(const Test *test, const char *device)
     if (activity->worker >= 0)
         g_string_printf(text, "Worker %d (%s)", activity->worker, device ? device : "stopping");
     g_autofree char *number = task_name_number(test->p, activity->factors);
-    g_string_append_printf(text, ": %s%s, %.2f%%", number, show_kind(activity->kind),
+    g_string_append_printf(text, ": %s%s, %.2f%%", number, activity->kind->label,
                            100.0 * activity->iteration / MAX(activity->total, 1U));
     g_autofree char *left = amount_format_duration(whole_us(left_us));
     g_autofree char *end = amount_format_time_from_now(whole_us(left_us));
@@ -100,15 +101,15 @@ static void show_test(const Test *test, const char *device)
     g_string_append_printf(text, ", %u error%s", activity->errors,
                            activity->errors == 1 ? "" : "s");
     const bool is_silent = test->is_running && g_get_real_time() - activity->time_us > STALE_US;
-    output_line(
-        json_pack("{ss ss sI ss sb sb so ss? sI sI sf sI so}", "type", "test", "number", number,
-                  "exponent", (json_int_t)test->p, "worktype", test_names[activity->kind],
-                  "running", test->is_running, "silent", is_silent, "worker",
-                  activity->worker >= 0 ? json_integer(activity->worker) : json_null(), "device",
-                  device, "iteration", (json_int_t)activity->iteration, "iterations",
-                  (json_int_t)activity->total, "us-per-iteration", activity->us_per_iteration,
-                  "errors", (json_int_t)activity->errors, "seconds-left", seconds_or_null(left_us)),
-        "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
+    output_line(json_pack("{ss ss sI ss sb sb so ss? sI sI sf sI so}", "type", "test", "number",
+                          number, "exponent", (json_int_t)test->p, "worktype", activity->kind->name,
+                          "running", test->is_running, "silent", is_silent, "worker",
+                          activity->worker >= 0 ? json_integer(activity->worker) : json_null(),
+                          "device", device, "iteration", (json_int_t)activity->iteration,
+                          "iterations", (json_int_t)activity->total, "us-per-iteration",
+                          activity->us_per_iteration, "errors", (json_int_t)activity->errors,
+                          "seconds-left", seconds_or_null(left_us)),
+                "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
 }
 
 static Forecast show_tests(const GArray *tests, char **devices)
@@ -164,12 +165,12 @@ static void show_job(const Job *job, const char *path, bool is_running, double e
     json_t *object = output_is_json()
                          ? json_pack("{ss ss si ss sI ss sb so}", "type", "job", "file", path,
                                      "line", job->line, "number", number, "exponent",
-                                     (json_int_t)job->p, "worktype", test_names[job->task.kind],
+                                     (json_int_t)job->p, "worktype", job->task.kind->name,
                                      "running", is_running, "seconds-left", seconds_or_null(end_us))
                          : NULL;
     output_line(object, is_shown ? "  line %u: %s%s%s%s%s" : NULL, job->line, number,
-                show_kind(job->task.kind), is_running ? ", running" : "",
-                end ? ", ends about " : "", end ? end : "");
+                job->task.kind->label, is_running ? ", running" : "", end ? ", ends about " : "",
+                end ? end : "");
 }
 
 static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecast *forecast,
@@ -226,17 +227,17 @@ static bool show_additions(QueueNames names, int owner, GError **error)
 typedef struct {
     char *number, *type, *time;
     bool is_prime; /* Or probably so. */
-} Summary;
+} Reported;
 
-static void summary_clear(Summary *summary)
+static void reported_clear(Reported *reported)
 {
-    g_free(summary->number);
-    g_free(summary->type);
-    g_free(summary->time);
+    g_free(reported->number);
+    g_free(reported->type);
+    g_free(reported->time);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reported, reported_clear)
 
-static bool summarise(Summary *summary, const char *line)
+static bool read_reported(Reported *reported, const char *line)
 {
     json_auto_t *result = json_loads(line, 0, NULL);
     json_int_t p;
@@ -246,9 +247,9 @@ static bool summarise(Summary *summary, const char *line)
         p < 0 || p > UINT32_MAX)
         return false;
     g_autofree char *factors = result_known_factors(result);
-    summary_clear(summary);
-    *summary = (Summary){task_name_number((uint32_t)p, factors), g_strescape(type, NULL),
-                         g_strescape(time, NULL), g_str_equal(status, "P")};
+    reported_clear(reported);
+    *reported = (Reported){task_name_number((uint32_t)p, factors), g_strescape(type, NULL),
+                           g_strescape(time, NULL), g_str_equal(status, "P")};
     return true;
 }
 
@@ -259,12 +260,12 @@ static bool show_results(QueueNames names, int owner, GError **error)
     if (!text)
         return false;
     unsigned count = 0;
-    g_auto(Summary) last = {0};
+    g_auto(Reported) last = {0};
     json_t *found = json_array();
     g_autoptr(GString) primes = g_string_new(NULL);
     g_auto(TextLine) line = {0};
     while (text_next_line(text, &line)) {
-        if (!summarise(&last, line.content->str))
+        if (!read_reported(&last, line.content->str))
             continue;
         count++;
         if (!last.is_prime)

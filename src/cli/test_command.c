@@ -7,6 +7,7 @@
 #include "cli/show.h"
 #include "cli/signals.h"
 #include "engine/batch_size.h"
+#include "jobs/ll.h"
 #include "math/exponent.h"
 #include "peers/progress_file.h"
 #include "store/folder.h"
@@ -16,8 +17,8 @@ static void mention_import(const RunSetup *setup)
 {
     g_autofree char *name = g_strdup_printf("c%u", setup->request.p);
     g_autofree char *path = g_build_filename(setup->storage.dir, name, NULL);
-    g_autoptr(Checkpoint) own = folder_peek(setup->storage.dir, setup->request.p, TEST_LL, false);
-    if (setup->request.task.kind == TEST_LL && !own && g_file_test(path, G_FILE_TEST_EXISTS))
+    g_autoptr(Checkpoint) own = folder_peek(setup->storage.dir, setup->request.p, &ll_kind, false);
+    if (setup->request.task.kind == &ll_kind && !own && g_file_test(path, G_FILE_TEST_EXISTS))
         output_noticef("this test does its own work; to go on from %s instead, stop it and run "
                        "`llcl import --fresh %s`",
                        path, path);
@@ -70,7 +71,7 @@ bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
     if (outcome.end == RUN_FINISHED && !is_prime(setup->request.p))
         show_composite_exponent(setup->request.p);
     else if (outcome.end == RUN_FINISHED)
-        show_verdict(outcome.state, setup->storage.dir);
+        show_result(outcome.state, setup->storage.dir);
     else if (outcome.end == RUN_STOPPED && !outcome.error && setup->storage.dir)
         output_noticef("stopped M%u at iteration %u; the same command goes on from there",
                        setup->request.p, checkpoint_reach(outcome.state));

@@ -3,17 +3,15 @@
 #include <jansson.h>
 
 #define VARIABLE "LLCL_JOB"
-#define FORMAT "[i i i s [i i i s i i s]]"
+#define FORMAT "[i i i s s i]"
 #define BEAT_US 500000
 
 bool child_start(Child *child, char **arguments, char **environment, const ChildOrders *orders,
                  GError **error)
 {
-    const Job *job = &orders->job;
-    json_auto_t *list =
-        json_pack(FORMAT, orders->worker, orders->workers, orders->queue, orders->device, job->p,
-                  job->length, job->task.kind, job->task.aid, job->task.squarings,
-                  job->task.residue_type, job->task.factors ? job->task.factors : "");
+    g_autofree char *line = work_line_format(&orders->job);
+    json_auto_t *list = json_pack(FORMAT, orders->worker, orders->workers, orders->queue,
+                                  orders->device, line, orders->job.length);
     g_autofree char *text = json_dumps(list, 0);
     g_auto(GStrv) variables = g_environ_setenv(g_strdupv(environment), VARIABLE, text, true);
     *child = (Child){.process = os_child_start(arguments, variables, error)};
@@ -32,16 +30,14 @@ bool child_poll(Child *child, int64_t waited_us, OsEnding *ending)
 bool child_read_orders(ChildOrders *orders)
 {
     json_auto_t *list = g_getenv(VARIABLE) ? json_loads(g_getenv(VARIABLE), 0, NULL) : NULL;
-    Job *job = &orders->job;
-    const char *device, *aid, *factors;
-    *job = (Job){0};
-    if (json_unpack(list, FORMAT, &orders->worker, &orders->workers, &orders->queue, &device,
-                    &job->p, &job->length, &job->task.kind, &aid, &job->task.squarings,
-                    &job->task.residue_type, &factors))
+    const char *device, *line;
+    uint32_t length;
+    if (json_unpack(list, FORMAT, &orders->worker, &orders->workers, &orders->queue, &device, &line,
+                    &length) ||
+        !work_line_read_back(line, &orders->job))
         return false;
     orders->device = g_intern_string(device);
-    task_set_aid(&job->task, aid);
-    job->task.factors = *factors ? g_intern_string(factors) : NULL;
+    orders->job.length = length;
     os_child_init();
     return true;
 }

@@ -37,10 +37,10 @@ void dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *share
     slot->passed_over = 0;
     for (unsigned pass = 0; pass < 2 * G_N_ELEMENTS(queues); pass++) {
         Queue *queue = queues[pass % G_N_ELEMENTS(queues)];
-        const bool wants_cert = pass < G_N_ELEMENTS(queues);
+        const bool wants_urgent = pass < G_N_ELEMENTS(queues);
         for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++) {
             const Job *job = &g_array_index(queue->list->jobs, Job, i);
-            if ((job->task.kind == TEST_CERT) != wants_cert || is_set_aside(slot, job) ||
+            if (job->task.kind->is_urgent != wants_urgent || is_set_aside(slot, job) ||
                 is_taken(job->p, slots, n_slots, shared) ||
                 is_run_elsewhere(slot, job->p, shared->dir))
                 continue;

@@ -20,8 +20,8 @@ typedef struct {
     GHashTable *set_aside; /* From a job's line to when this worker may try it again. */
 } Slot;
 
-/* Gives the slot the first job that it can run, Certs before the rest since they are short and
- * others wait for them. Its source stays NULL if there is none. */
+/* Gives the slot the first job that it can run, urgent ones before the rest. Its source stays NULL
+ * if there is none. */
 void dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared);
 
 /* Leaves the slot's job in its file, and keeps this worker off it for that long. */

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/shared_file.h"
-#include "jobs/cert.h"
 #include "store/folder.h"
 #include "store/lock.h"
 
@@ -141,12 +140,12 @@ static void read_if_changed(Queue *queue, GError **failure)
         tell_bad_lines(queue);
 }
 
-/* A later Cert of the same exponent has its start value under the same name. */
-static bool may_need_cert(const Queue *queue, uint32_t p)
+/* A later job of the same kind and exponent has its files under the same names. */
+static bool may_need_files(const Queue *queue, const Job *done)
 {
     for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++) {
         const Job *job = &g_array_index(queue->list->jobs, Job, i);
-        if (job->p == p && job->task.kind == TEST_CERT)
+        if (job->p == done->p && job->task.kind == done->task.kind)
             return true;
     }
     return !queue->list;
@@ -163,12 +162,13 @@ static void remove_finished(Queue *queue, GError **failure)
     read_if_changed(queue, failure);
     for (unsigned i = 0; i < queue->finished->len; i++) {
         const Job *job = &g_array_index(queue->finished, Job, i);
-        folder_unmark_queued(queue->dir, job->p, job->task.kind);
-        g_autoptr(Checkpoint) cert = job->task.kind == TEST_CERT && !may_need_cert(queue, job->p)
-                                         ? folder_peek(queue->dir, job->p, TEST_CERT, false)
-                                         : NULL;
-        if (cert)
-            cert_delete_start(queue->dir, cert);
+        const JobKind *kind = job->task.kind;
+        folder_unmark_queued(queue->dir, job->p, kind);
+        g_autoptr(Checkpoint) final = kind->clean_up && !may_need_files(queue, job)
+                                          ? folder_peek(queue->dir, job->p, kind, false)
+                                          : NULL;
+        if (final)
+            kind->clean_up(queue->dir, final);
     }
     g_array_set_size(queue->finished, 0);
 }
@@ -205,7 +205,7 @@ void queue_finish(Queue *queue, const Job *job)
     Job done = *job;
     /* The line may have gained its ID while the test ran. */
     g_autoptr(Checkpoint) final = folder_peek(queue->dir, job->p, job->task.kind, false);
-    if (final && final->result)
+    if (final && final->result_line)
         task_set_aid(&done.task, final->task.aid);
     g_array_append_val(queue->finished, done);
 }

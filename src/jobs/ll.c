@@ -1,7 +1,33 @@
 #include "jobs/ll.h"
 
+#include "jobs/squaring.h"
+#include "jobs/verdict.h"
+
+#include <math.h>
+
 /* The iterations that GMP redoes before a zero counts as a prime. */
 #define TAIL 32
+
+static bool parse(Fields *fields, Job *job, GError **error)
+{
+    const bool has_four = fields_start_as_mersenne(fields);
+    if (!(has_four ? fields_parse_number(fields, job, error) &&
+                         fields_check_small(fields, 4, MAX_FIELDS, error)
+                   : fields_parse_exponent(fields, job, error)))
+        return false;
+    return (fields->count <= (has_four ? 8 : 5) && !job->task.factors) ||
+           fail(error, LLCL_ERROR_USAGE, "it has too many fields for a Lucas-Lehmer test");
+}
+
+static char *format(const Job *job)
+{
+    return g_strdup_printf("%u", job->p);
+}
+
+static uint32_t iterations(const Task *task G_GNUC_UNUSED, uint32_t p)
+{
+    return p - 2;
+}
 
 /* The theorem needs an odd p. M2 = 3 is prime, so its test of no iterations starts at zero. */
 static unsigned start_value(uint32_t p)
@@ -126,21 +152,40 @@ static bool check(Squarer *squarer G_GNUC_UNUSED, const Checkpoint *state, const
            (mpz_sgn(state->residue) != 0 || confirm_prime(last, error));
 }
 
-static void conclude(Finding *finding, Ending ending)
+static json_t *conclude(Ending ending)
 {
-    finding->worktype = "LL";
-    finding->check = "Jacobi";
-    finding->check_errors = ending.final->errors.jacobi;
-    finding->is_prime = mpz_sgn(ending.final->residue) == 0;
+    Checkpoint *final = ending.final;
+    final->result.is_prime = mpz_sgn(final->residue) == 0;
+    final->result.res64 = mersenne_res64(final->residue);
+    return verdict_keys(final);
+}
+
+static Summary summarise(const Checkpoint *final)
+{
+    const uint32_t digits = (uint32_t)(final->p * log10l(2)) + 1;
+    g_autofree char *news =
+        g_strdup_printf("is prime! It has %u digit%s.", digits, digits > 1 ? "s" : "");
+    return verdict_summarise(final, news, "");
 }
 
 static const Squaring squaring = {1, LL_ADDEND, load, advance, check, NULL};
 
-const JobKind ll_kind = {.squaring = &squaring,
+const JobKind ll_kind = {.name = "LL",
+                         .worktype = "LL",
+                         .prefix = "ll",
+                         .label = "",
+                         .option = "",
+                         .prime_name = "prime",
+                         .keywords = {"Test", "DoubleCheck", "AdvancedTest"},
+                         .squaring = &squaring,
                          .tail = TAIL,
+                         .parse = parse,
+                         .format = format,
+                         .iterations = iterations,
                          .start = start,
                          .is_start = is_start,
                          .is_possible = is_possible,
                          .check_import = check_import,
                          .passes_jacobi = passes_jacobi,
-                         .conclude = conclude};
+                         .conclude = conclude,
+                         .summarise = summarise};

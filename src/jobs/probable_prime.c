@@ -2,7 +2,7 @@
  * difference by F turns that into a test modulo M. */
 #include "jobs/probable_prime.h"
 
-#include "store/task.h"
+#include "jobs/task.h"
 
 typedef struct {
     uint32_t p;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/powers.h"
-#include "store/checkpoint.h"
+#include "jobs/state.h"
 
 /* An engine, with what Gerbicz's check needs to know of the work in it. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     double us_per_iteration; /* 0 for unknown. */
 } Forecast;
 
-typedef struct {
+typedef struct Squaring {
     unsigned registers; /* With more than one, it also multiplies. */
     int addend;         /* What an iteration adds to the square. */
 

@@ -98,9 +98,7 @@ char *comparison_describe_mismatch(const Comparison *comparison)
     if (theirs->line)
         g_string_append_printf(text, ":%u", theirs->line);
     g_autofree char *number = task_name_number(residue->p, theirs->factors);
-    const char *claim = !theirs->is_prime          ? "composite"
-                        : residue->kind == TEST_LL ? "prime"
-                                                   : "a probable prime";
+    const char *claim = theirs->is_prime ? residue->kind->prime_name : "composite";
     if (comparison->is_about_verdict)
         g_string_append_printf(text, " calls %s %s and llcl does not; ", number, claim);
     else

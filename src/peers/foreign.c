@@ -2,6 +2,8 @@
 
 #include "base/amount.h"
 #include "base/match.h"
+#include "jobs/ll.h"
+#include "jobs/prp.h"
 #include "math/exponent.h"
 
 #include <string.h>
@@ -43,7 +45,7 @@ static bool bad_checksum(GError **error)
 
 /* What every format holds. */
 typedef struct {
-    TestKind kind;
+    const JobKind *kind;
     uint64_t p, iteration, shift;
     Span residue;
     bool is_shifted;
@@ -102,7 +104,7 @@ static bool read_cudalucas(Foreign *foreign, Span file, GError **error)
     if (cudalucas_crc((Span){file.data, file.size - 4}) != word(file, file.size - 4))
         return bad_checksum(error);
     return accept(foreign,
-                  (Saved){TEST_LL,
+                  (Saved){&ll_kind,
                           word(file, end),
                           word(file, end + 8) - 1ULL,
                           word(file, end + 12),
@@ -138,7 +140,7 @@ static bool read_prpll_body(Foreign *foreign, Span file, const GMatchInfo *heade
     foreign->block = (uint32_t)match_number(header, "block", 10);
     foreign->res64 = match_number(header, "res64", 16);
     if (!accept(foreign,
-                (Saved){foreign->block ? TEST_PRP : TEST_LL, p, match_number(header, "k", 10), 0,
+                (Saved){foreign->block ? &prp_kind : &ll_kind, p, match_number(header, "k", 10), 0,
                         residue, false, (double)match_number(header, "time", 10)},
                 error))
         return false;
@@ -207,7 +209,7 @@ static bool read_prime95(Foreign *foreign, Span file, GError **error)
             "it was saved in the middle of an error check; try its .bu file, or let Prime95 "
             "run a little longer");
     if (!accept(foreign,
-                (Saved){is_ll ? TEST_LL : TEST_PRP,
+                (Saved){is_ll ? &ll_kind : &prp_kind,
                         word(file, 20),
                         word(file, 56) - (is_ll ? 2ULL : 0),
                         word(file, is_ll ? 60 : 64),
@@ -244,7 +246,7 @@ static bool read_mlucas(Foreign *foreign, Span file, const char *name, GError **
     if (!is_ll && word(file, end + SUMS + 11) != 3)
         return fail(error, LLCL_ERROR_USAGE, "it is not a test with base 3");
     if (!accept(foreign,
-                (Saved){is_ll ? TEST_LL : TEST_PRP,
+                (Saved){is_ll ? &ll_kind : &prp_kind,
                         p,
                         field(file, 2, 8),
                         field(file, end + SUMS + 3, 8),

@@ -1,5 +1,6 @@
 #include "peers/json_line.h"
 
+#include "jobs/kinds.h"
 #include "store/result.h"
 
 #include <string.h>
@@ -20,12 +21,21 @@ static bool has_text(const json_t *object, const char *key, const char *text)
     return value && g_ascii_strcasecmp(value, text) == 0;
 }
 
+static const JobKind *find_test(const json_t *object, bool is_output)
+{
+    for (const JobKind *const *kind = job_kinds; *kind; kind++)
+        if ((*kind)->prime_name &&
+            has_text(object, "worktype", is_output ? (*kind)->name : (*kind)->worktype))
+            return *kind;
+    return NULL;
+}
+
 bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type, bool *is_unsure)
 {
     json_auto_t *object = json_loads(line, JSON_DISABLE_EOF_CHECK, NULL);
-    const bool is_output = json_object_get(object, "type"),
-               is_ll = has_text(object, "worktype", "LL");
-    if (!is_ll && !has_text(object, "worktype", is_output ? "PRP" : "PRP-3"))
+    const bool is_output = json_object_get(object, "type");
+    const JobKind *kind = find_test(object, is_output);
+    if (!kind)
         return false;
     const char *res64 = json_string_value(json_object_get(object, "res64"));
     guint64 value = 0;
@@ -38,7 +48,8 @@ bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type,
     g_autofree char *factors = result_known_factors(object);
     sighting->is_result = iteration < 0;
     /* For PRP, `prime` is about M, or in release 0.1.0 about a cofactor that it does not name. */
-    const json_t *flag = json_object_get(object, is_ll ? "prime" : "probable-prime");
+    const json_t *flag =
+        json_object_get(object, kind->has_residue_types ? "probable-prime" : "prime");
     sighting->is_prime = has_text(object, "status", "P") || json_is_true(flag);
     sighting->has_verdict =
         sighting->is_result &&
@@ -47,9 +58,8 @@ bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type,
     sighting->is_llcl = is_output || has_text(json_object_get(object, "program"), "name", "llcl");
     sighting->residue.imported =
         (uint32_t)CLAMP(count_of(object, "imported-iteration"), 0, UINT32_MAX);
-    *is_unsure = !is_ll && sighting->is_result && res64 && type < 0;
-    return sighting_place(sighting, (Statement){is_ll ? TEST_LL : TEST_PRP,
-                                                (uint64_t)count_of(object, "exponent"),
+    *is_unsure = kind->has_residue_types && sighting->is_result && res64 && type < 0;
+    return sighting_place(sighting, (Statement){kind, (uint64_t)count_of(object, "exponent"),
                                                 (uint64_t)iteration, value, res64, shift,
                                                 type >= 0 ? type
                                                 : factors ? 5

@@ -2,9 +2,7 @@
 
 #include "jobs/probable_prime.h"
 #include "jobs/prp.h"
-#include "peers/json_line.h"
 #include "store/folder.h"
-#include "store/result.h"
 
 OwnRun own_run_new(void)
 {
@@ -38,12 +36,12 @@ void own_run_put_state(OwnRun *own, Checkpoint *state)
 {
     Residue residue = residue_of(state);
     own_run_put(own, residue);
-    if (state->task.kind != TEST_PRP || !state->result || state->p % 2 == 0)
+    if (!state->task.kind->has_residue_types || !state->result_line || state->p % 2 == 0)
         return;
     checkpoint_assign(&own->final, state);
-    Sighting result = {0};
-    if (json_line_read(&result, state->result, 1, &(bool){false}))
-        own_run_put(own, result.residue);
+    residue.iteration = place_of_type(state->p, MAX(state->task.residue_type, 1U));
+    residue.res64 = state->result.res64;
+    own_run_put(own, residue);
     g_autoptr(Checkpoint) usual = checkpoint_copy(state);
     usual->task.residue_type = 0;
     prp_result_residue(usual->residue, usual, NULL);
@@ -52,7 +50,7 @@ void own_run_put_state(OwnRun *own, Checkpoint *state)
     own_run_put(own, residue);
 }
 
-static OwnRun read_folder(const char *dir, uint32_t p, TestKind kind)
+static OwnRun read_folder(const char *dir, uint32_t p, const JobKind *kind)
 {
     g_autoptr(Checkpoint) last = folder_peek(dir, p, kind, true);
     OwnRun own = {.residues = history_read(dir, p, kind)};
@@ -79,7 +77,7 @@ char *own_run_spare_dir(const char *dir, uint32_t p)
 }
 
 /* The folder counts first, then the newest result, then what cross-checks have computed. */
-OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings *results)
+OwnRun own_run_read(const char *dir, uint32_t p, const JobKind *kind, const Sightings *results)
 {
     OwnRun own = read_folder(dir, p, kind);
     own.results = sightings_of(results, p, kind);
@@ -99,11 +97,12 @@ OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings 
 bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *residue)
 {
     const uint32_t p = theirs->residue.p;
-    const bool is_prp = theirs->residue.kind == TEST_PRP;
-    const Residue *end = find_at(own, is_prp ? PRP_TYPE_1(p) : p - 2);
-    if (end && !(is_prp && theirs->factors)) {
+    const bool has_types = theirs->residue.kind->has_residue_types;
+    const Residue *end =
+        find_at(own, has_types ? PRP_TYPE_1(p) : job_most_iterations(theirs->residue.kind, p));
+    if (end && !(has_types && theirs->factors)) {
         *residue = *end;
-        residue->res64 = end->res64 == is_prp;
+        residue->res64 = end->res64 == has_types;
         return true;
     }
     if (own->final) {
@@ -111,7 +110,7 @@ bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *re
         g_autoptr(Background) prepared =
             is_same ? NULL : probable_prime_prepare(p, theirs->factors);
         *residue = residue_of(own->final);
-        residue->res64 = is_same ? result_is_prime(own->final->result)
+        residue->res64 = is_same ? own->final->result.is_prime
                                  : probable_prime_holds(prepared, own->final->residue);
         return true;
     }

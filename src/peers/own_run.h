@@ -17,7 +17,7 @@ char *own_run_spare_dir(const char *dir, uint32_t p);
 
 /* From the test's log, its last checkpoint and those of the sorted `results` that are llcl's; and
  * from the spare folder. */
-OwnRun own_run_read(const char *dir, uint32_t p, TestKind kind, const Sightings *results);
+OwnRun own_run_read(const char *dir, uint32_t p, const JobKind *kind, const Sightings *results);
 
 void own_run_clear(OwnRun *own);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OwnRun, own_run_clear)

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/match.h"
 #include "base/text.h"
+#include "jobs/ll.h"
+#include "jobs/prp.h"
 #include "peers/foreign.h"
 #include "peers/json_line.h"
 #include "peers/line_forms.h"
@@ -108,7 +110,7 @@ static void undo_past(const Reader *reader, Run *run, uint64_t iteration)
     GArray *all = reader->sightings->all;
     for (unsigned i = all->len; i-- > run->test_first;) {
         Sighting *sighting = &g_array_index(all, Sighting, i);
-        const TestSaid other = sighting->residue.kind == TEST_LL ? SAYS_PRP : SAYS_LL;
+        const TestSaid other = sighting->residue.kind == &ll_kind ? SAYS_PRP : SAYS_LL;
         if (sighting->residue.p != run->p || run->test == other)
             continue;
         if (sighting->is_result || sighting->residue.iteration <= iteration)
@@ -131,7 +133,7 @@ static uint64_t roundest_from(uint64_t label)
 
 /* One way to read a line. */
 typedef struct {
-    TestKind kind;
+    const JobKind *kind;
     uint64_t label; /* The iteration, as its program counts. */
     unsigned type;  /* Of a PRP result that states none. */
 } Reading;
@@ -146,15 +148,15 @@ static unsigned list_readings(Reading *readings, const LineForm *form, TestSaid 
 {
     unsigned count = 0;
     if (test != SAYS_PRP)
-        readings[count++] = (Reading){TEST_LL, label, 0};
+        readings[count++] = (Reading){&ll_kind, label, 0};
     if (test == SAYS_LL)
         return count;
-    readings[count++] = (Reading){TEST_PRP, label, 1};
+    readings[count++] = (Reading){&prp_kind, label, 1};
     const uint64_t roundest = roundest_from(label);
     if (form->program == BY_PRIME95 && !(form->flags & FORM_RESULT) && roundest != label) {
-        readings[count++] = (Reading){TEST_PRP, roundest, 1};
+        readings[count++] = (Reading){&prp_kind, roundest, 1};
         if (roundest != label + 1)
-            readings[count++] = (Reading){TEST_PRP, label + 1, 1};
+            readings[count++] = (Reading){&prp_kind, label + 1, 1};
     }
     return count;
 }
@@ -164,7 +166,7 @@ static unsigned list_types(Reading *readings, const Sighting *result)
 {
     const unsigned count = result->factors || result->is_prime ? 1 : N_TYPES;
     for (unsigned i = 0; i < count; i++)
-        readings[i] = (Reading){TEST_PRP, 0, result->factors ? 5 : i + 1};
+        readings[i] = (Reading){&prp_kind, 0, result->factors ? 5 : i + 1};
     return count;
 }
 
@@ -187,7 +189,7 @@ static bool place(Sighting *sighting, const LineForm *form, const GMatchInfo *ma
         match_has(match, "type") ? (int64_t)match_number(match, "type", 10) : reading.type};
     /* Prime95's iteration N shows s(N - 2), or x(N + 1) / 3. */
     if (form->program == BY_PRIME95 && !sighting->is_result) {
-        sighting->is_third = reading.kind == TEST_PRP;
+        sighting->is_third = reading.kind == &prp_kind;
         statement.iteration = sighting->is_third ? reading.label + 1 : reading.label - 2;
     }
     /* GpuOwl's result tells its type by where it ended. */
@@ -228,7 +230,7 @@ static bool add_readings(const Reader *reader, const LineForm *form, const GMatc
         if (is_guess && !*guess)
             *guess = sightings_add_guess(reader->sightings, reader->path, reader->line);
         sighting.guess = is_guess ? *guess : NULL;
-        sighting.reading = has_own_doubt ? (int)i : (int)readings[i].kind;
+        sighting.reading = has_own_doubt ? (int)i : readings[i].kind == &prp_kind;
         g_array_append_val(reader->sightings->all, sighting);
         is_read = true;
     }
@@ -350,7 +352,7 @@ bool peer_file_read(Sightings *sightings, const char *path, Unread *unread, GErr
         return fail(error, LLCL_ERROR_USAGE, "%s is a checkpoint of %s, but %s", path,
                     foreign.program, failure->message);
     g_autoptr(Checkpoint) own = checkpoint_decode(bytes, NULL);
-    if (own && own->task.kind != TEST_CERT) {
+    if (own && own->task.kind->prime_name) {
         g_array_append_vals(sightings->all,
                             &(Sighting){.residue = residue_of(own),
                                         .path = path,

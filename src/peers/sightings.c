@@ -21,18 +21,23 @@ Guess *sightings_add_guess(Sightings *sightings, const char *path, unsigned line
     return guess;
 }
 
+uint32_t place_of_type(uint32_t p, int64_t type)
+{
+    const uint32_t places[] = {PRP_TYPE_1(p), PRP_TYPE_2(p), p, p - 1, PRP_TYPE_1(p)};
+    return type >= 1 && type <= 5 ? places[type - 1] : 0;
+}
+
 /* Returns 0 for none. With known factors, the types other than 5 are residues modulo the cofactor.
  */
 static uint32_t place_of_prp_result(const Sighting *sighting, Statement statement)
 {
     const uint32_t p = (uint32_t)statement.p;
-    const uint32_t places[] = {PRP_TYPE_1(p), PRP_TYPE_2(p), p, p - 1, PRP_TYPE_1(p)};
     g_auto(Number) product;
     mpz_init(product);
     if (p % 2 == 0)
         return 0;
     if (statement.has_res64 && (!sighting->factors || statement.type == 5))
-        return statement.type >= 1 && statement.type <= 5 ? places[statement.type - 1] : 0;
+        return place_of_type(p, statement.type);
     if (!sighting->is_prime)
         return 0;
     if (!sighting->factors)
@@ -42,30 +47,30 @@ static uint32_t place_of_prp_result(const Sighting *sighting, Statement statemen
 
 bool sighting_place(Sighting *sighting, Statement statement)
 {
-    const bool is_prp = statement.kind == TEST_PRP;
-    if (statement.p < 2U + is_prp || statement.p > MAX_EXPONENT ||
+    const bool has_types = statement.kind->has_residue_types;
+    if (statement.p < 2U + statement.kind->has_base_3 || statement.p > MAX_EXPONENT ||
         statement.shift >= (int64_t)statement.p || (!statement.has_res64 && !sighting->is_prime))
         return false;
     const uint32_t p = (uint32_t)statement.p;
-    const uint32_t total = task_iterations(&(Task){.kind = statement.kind}, p);
+    const uint32_t total = job_most_iterations(statement.kind, p);
     if (!sighting->is_result && (statement.iteration < 1 || statement.iteration > total))
         return false;
     Residue *residue = &sighting->residue;
     const uint32_t squarings = sighting->is_result ? total : (uint32_t)statement.iteration;
-    const bool is_prp_result = is_prp && sighting->is_result;
+    const bool is_typed = has_types && sighting->is_result;
     residue->p = p;
     residue->kind = statement.kind;
-    residue->iteration = is_prp_result ? place_of_prp_result(sighting, statement) : squarings;
+    residue->iteration = is_typed ? place_of_prp_result(sighting, statement) : squarings;
     /* A prime's residue is often left out. */
     residue->res64 =
-        statement.has_res64 && residue->iteration != PRP_VERDICT(p) ? statement.res64 : is_prp;
+        statement.has_res64 && residue->iteration != PRP_VERDICT(p) ? statement.res64 : has_types;
     /* For types 2 and 4, other programs end a squaring sooner. */
     const bool knows_shift =
         statement.shift >= 0 && p % 2 &&
-        (!is_prp_result || sighting->is_llcl || (statement.type != 2 && statement.type != 4));
+        (!is_typed || sighting->is_llcl || (statement.type != 2 && statement.type != 4));
     residue->first_shift =
         knows_shift ? (int64_t)mersenne_shift_before((uint32_t)statement.shift, squarings, p) : -1;
-    return !is_prp_result || residue->iteration;
+    return !is_typed || residue->iteration;
 }
 
 bool sighting_is_certain(const Sighting *sighting)
@@ -83,7 +88,7 @@ static int compare_places(const void *first, const void *second)
     const Residue *a = &((const Sighting *)first)->residue,
                   *b = &((const Sighting *)second)->residue;
     const int64_t difference = a->p != b->p         ? (int64_t)a->p - b->p
-                               : a->kind != b->kind ? (int64_t)a->kind - b->kind
+                               : a->kind != b->kind ? g_strcmp0(a->kind->name, b->kind->name)
                                                     : (int64_t)a->iteration - b->iteration;
     return (difference > 0) - (difference < 0);
 }
@@ -118,7 +123,7 @@ static const Sighting *first_from(const GArray *sightings, Residue place)
     return all + low;
 }
 
-SightingRange sightings_of(const Sightings *sightings, uint32_t p, TestKind kind)
+SightingRange sightings_of(const Sightings *sightings, uint32_t p, const JobKind *kind)
 {
     return (SightingRange){
         first_from(sightings->all, (Residue){.p = p, .kind = kind}),

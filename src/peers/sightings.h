@@ -10,6 +10,9 @@
 #define PRP_TYPE_2(p) ((p) + 2)
 #define PRP_VERDICT(p) ((p) + 3)
 
+/* The iteration that a result of this residue type stands at; 0 for no type. */
+uint32_t place_of_type(uint32_t p, int64_t type);
+
 /* Lines of one run that do not say all that is needed, and so have several possible readings. One
  * residue that agrees settles the reading. Until then, none that differs is a mismatch. */
 typedef struct {
@@ -47,7 +50,7 @@ Guess *sightings_add_guess(Sightings *sightings, const char *path, unsigned line
 
 /* What a line states, in llcl's count of iterations. */
 typedef struct {
-    TestKind kind;
+    const JobKind *kind;
     uint64_t p, iteration; /* The second is not used in a result. */
     uint64_t res64;
     bool has_res64;
@@ -72,4 +75,4 @@ typedef struct {
 } SightingRange;
 
 /* One test's, once they are sorted. */
-SightingRange sightings_of(const Sightings *sightings, uint32_t p, TestKind kind);
+SightingRange sightings_of(const Sightings *sightings, uint32_t p, const JobKind *kind);

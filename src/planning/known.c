@@ -17,7 +17,7 @@ bool known_check(const Plan *plan, KnownResidue known, const char *cache_dir, do
                  GError **error)
 {
     g_autoptr(Checkpoint) state =
-        job_start(plan->p, &(Task){.kind = TEST_LL}, g_random_int() % plan->p, NULL, NULL);
+        job_start(plan->p, &(Task){.kind = &ll_kind}, g_random_int() % plan->p, NULL, NULL);
     g_autoptr(Engine) engine = engine_new(plan, 1, cache_dir, error);
     if (!engine || !engine_write(engine, 0, state->residue, state->shift, error) ||
         !engine_square(engine, 0, LL_ADDEND, known.iteration, error) ||

@@ -18,16 +18,6 @@ static void update_aid(Task *task, uint32_t p, const char *work_path)
         task_set_aid(task, line->task.aid);
 }
 
-static char *make_result(Ending ending, ProofRecord proof, const Storage *storage)
-{
-    Finding finding = {.proof = proof, .user = storage->user, .computer = storage->computer};
-    mpz_init_set(finding.residue, ending.final->residue);
-    job_kind(&ending.final->task)->conclude(&finding, ending);
-    char *result = result_format(ending.final, &finding);
-    mpz_clear(finding.residue);
-    return result;
-}
-
 static bool fail_with_result_safe(const Saver *saver, const GError *failure, GError **error)
 {
     return fail(error, LLCL_ERROR_FILE,
@@ -52,17 +42,17 @@ static bool store_result(Saver *saver, const Observer *observer, Checkpoint *fin
         if (save_final(saver, final, &failure))
             return true;
         if (tries >= TRIES && saver->request->last_iteration == TO_THE_END &&
-            result_append(saver->storage->results_path, final->result, NULL)) {
+            result_append(saver->storage->results_path, final->result_line, NULL)) {
             notify(saver->notice, "warning: %s; the result is in %s only", failure->message,
                    saver->storage->results_path);
             return true;
         }
         if (observer->should_stop())
             return fail(error, LLCL_ERROR_FILE, "%s; the result is %s", failure->message,
-                        final->result);
+                        final->result_line);
         if (tries == TRIES)
             notify(saver->notice, "warning: %s; llcl keeps trying to record %s", failure->message,
-                   final->result);
+                   final->result_line);
         g_usleep(PAUSE_US);
     }
 }
@@ -72,7 +62,7 @@ static bool append_result(Saver *saver, const Observer *observer, const Checkpoi
 {
     for (unsigned tries = 0, waits = 0;;) {
         g_autoptr(GError) failure = NULL;
-        if (result_append(saver->storage->results_path, final->result, &failure))
+        if (result_append(saver->storage->results_path, final->result_line, &failure))
             return true;
         const bool is_busy = error_is(failure, LLCL_ERROR_BUSY);
         if ((!is_busy && ++tries == TRIES) || observer->should_stop())
@@ -87,15 +77,16 @@ static bool append_result(Saver *saver, const Observer *observer, const Checkpoi
  * would only have the job done and reported a second time. */
 static bool close_job(Saver *saver, const Checkpoint *final, GError **error)
 {
-    const bool has_checkpoint = saver->saved && saver->saved->result;
+    const bool has_checkpoint = saver->saved && saver->saved->result_line;
     g_autoptr(Checkpoint) reported = checkpoint_copy(final);
     reported->reported = true;
-    const bool has_proof = job_kind(&final->task)->has_proof;
+    const bool has_proof = final->task.kind->has_proof;
     saver->prover.power = 0;
     for (unsigned tries = 1;; tries++) {
         g_autoptr(GError) failure = NULL;
-        if ((!has_proof || proof_store_publish(saver->prover.store, final->result, &failure)) &&
-            saver_write(saver, reported, result_is_prime(final->result) ? UINT_MAX : 1, &failure))
+        if ((!has_proof ||
+             proof_store_publish(saver->prover.store, final->result.proof, &failure)) &&
+            saver_write(saver, reported, final->result.is_prime ? UINT_MAX : 1, &failure))
             return true;
         if (tries == TRIES && has_checkpoint)
             g_propagate_error(error, g_steal_pointer(&failure));
@@ -107,21 +98,21 @@ static bool close_job(Saver *saver, const Checkpoint *final, GError **error)
     }
 }
 
-Checkpoint *finish_job(Saver *saver, const Observer *observer, Ending ending, ProofRecord proof,
-                       GError **error)
+Checkpoint *finish_job(Saver *saver, const Observer *observer, Ending ending, GError **error)
 {
     Checkpoint *record = ending.final = checkpoint_copy(ending.final);
-    if (!record->result) {
+    if (!record->result_line) {
         if (saver->storage->work_path)
             update_aid(&record->task, record->p, saver->storage->work_path);
-        record->jacobi_passed = job_kind(&record->task)->passes_jacobi;
-        record->result = make_result(ending, proof, saver->storage);
+        record->jacobi_passed = record->task.kind->passes_jacobi;
+        record->result_line = result_format(record, record->task.kind->conclude(ending),
+                                            saver->storage->user, saver->storage->computer);
     }
     if (!saver_writes(saver) || record->reported)
         return record;
 
     /* Others will want to redo the end of a prime. */
-    if (ending.tail && result_is_prime(record->result))
+    if (ending.tail && record->result.is_prime)
         saver_save(saver, ending.tail);
     history_append(saver->storage->dir, (Residue[]){residue_of(record)}, 1);
     if (store_result(saver, observer, record, error) &&

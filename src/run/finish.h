@@ -9,5 +9,4 @@
 
 /* Returns the final state with its result, also if that could not be recorded. If it has one
  * already, the rest of the ending is not needed. */
-Checkpoint *finish_job(Saver *saver, const Observer *observer, Ending ending, ProofRecord proof,
-                       GError **error);
+Checkpoint *finish_job(Saver *saver, const Observer *observer, Ending ending, GError **error);

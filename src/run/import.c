@@ -24,7 +24,7 @@ static bool check(Checkpoint *state, GError **error)
     if (state->iteration == checkpoint_total(state))
         return fail(error, LLCL_ERROR_USAGE,
                     "that test is finished, so there is nothing to go on with");
-    return job_check_saved(state, error) && job_kind(&state->task)->check_import(state, error);
+    return job_check_saved(state, error) && state->task.kind->check_import(state, error);
 }
 
 static bool save_alone(Folder *folder, Checkpoint *state, const Storage *storage, bool fresh,

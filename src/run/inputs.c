@@ -26,7 +26,7 @@ static bool can_take_task(const Checkpoint *saved, const Task *task)
 {
     const Task *own = &saved->task;
     return task_is_like(own, task) ||
-           (saved->imported && !saved->result && !*own->aid &&
+           (saved->imported && !saved->result_line && !*own->aid &&
             (inputs_lack_factors(own) ? task->factors != NULL : own->residue_type == 0));
 }
 
@@ -42,7 +42,7 @@ static bool is_jobs_own(const Checkpoint *saved, const void *data)
         return false;
     const bool has_same_start =
         !inputs->start || !differ(inputs->start->start_hash, saved->start_hash);
-    if (!saved->result)
+    if (!saved->result_line)
         return has_same_start && !differ(task->aid, saved->task.aid);
     const bool is_old_line = folder_is_queued(inputs->folder);
     return (has_same_start || is_old_line) &&
@@ -54,21 +54,21 @@ static bool is_jobs_own(const Checkpoint *saved, const void *data)
 static bool deliver(const Folder *folder, const Storage *storage, const Checkpoint *saved,
                     GError **error)
 {
-    if (!saved || !saved->result || saved->reported)
+    if (!saved || !saved->result_line || saved->reported)
         return true;
     const bool is_due = *saved->task.aid || folder_is_queued(folder) ||
-                        result_is_recorded(storage->results_path, saved->result);
-    return !is_due ||
-           (result_append(storage->results_path, saved->result, error) &&
-            (!job_kind(&saved->task)->has_proof ||
-             proof_store_publish((ProofStore){storage->dir, saved->p}, saved->result, error)));
+                        result_is_recorded(storage->results_path, saved->result_line);
+    return !is_due || (result_append(storage->results_path, saved->result_line, error) &&
+                       (!saved->task.kind->has_proof ||
+                        proof_store_publish((ProofStore){storage->dir, saved->p},
+                                            saved->result.proof, error)));
 }
 
 static bool vacate(Folder *folder, const Request *request, const Storage *storage,
                    const Checkpoint *saved, bool may_return, GError **error)
 {
     const ProofStore store = {storage->dir, request->p};
-    if (job_kind(&request->task)->has_proof && proof_store_is_empty(store))
+    if (request->task.kind->has_proof && proof_store_is_empty(store))
         proof_store_lower(store, 0);
     if (!deliver(folder, storage, saved, error) ||
         !aside_test(folder, may_return ? saved : NULL, error))
@@ -108,9 +108,9 @@ bool inputs_prepare_folder(Folder *folder, const Request *request, const Storage
         return fail_for_factors(request->p, error);
     if (saved && is_jobs_own(saved, &inputs))
         return true;
-    if (saved && !vacate(folder, request, storage, saved, !saved->result, error))
+    if (saved && !vacate(folder, request, storage, saved, !saved->result_line, error))
         return false;
-    if (saved && !saved->result)
+    if (saved && !saved->result_line)
         notify(notice,
                "%s was at iteration %u with another assignment, start value, residue type or "
                "other factors; that work is set aside until its own job runs again",

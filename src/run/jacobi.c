@@ -11,7 +11,7 @@ static void free_check(void *data)
 static void run_check(Background *background)
 {
     JacobiCheck *check = background_data(background);
-    check->passed = job_kind(&check->state->task)->passes_jacobi(check->state, check->factor);
+    check->passed = check->state->task.kind->passes_jacobi(check->state, check->factor);
 }
 
 Background *jacobi_start(Checkpoint *state)

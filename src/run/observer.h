@@ -6,7 +6,7 @@
 
 typedef struct {
     uint32_t p, iteration, total;
-    TestKind kind;
+    const JobKind *kind;
     const char *factors; /* As in a Task. */
     const Plan *plan;    /* NULL for a residue that comes from a checkpoint. */
     double us_per_iteration;

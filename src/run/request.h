@@ -1,7 +1,7 @@
 /* What a run is asked to compute, and where it keeps its work. */
 #pragma once
 
-#include "store/task.h"
+#include "jobs/task.h"
 
 #define RANDOM_SHIFT UINT32_MAX
 #define TO_THE_END UINT32_MAX

@@ -94,9 +94,9 @@ static void finish(Supervisor *supervisor, ProofRecord proof)
         stop_computing(supervisor, RUN_FAILED);
         return;
     }
-    const Ending ending = {supervisor->final, supervisor->good, supervisor->prepared};
-    outcome->state = finish_job(&supervisor->saver, &supervisor->setup->observer, ending, proof,
-                                &outcome->error);
+    const Ending ending = {supervisor->final, supervisor->good, supervisor->prepared, proof};
+    outcome->state =
+        finish_job(&supervisor->saver, &supervisor->setup->observer, ending, &outcome->error);
     stop_computing(supervisor, RUN_FINISHED);
 }
 
@@ -308,7 +308,7 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
     outcome->end = state->iteration == total ? RUN_FINISHED : RUN_PAUSED;
     outcome->state = outcome->end == RUN_FINISHED
                          ? finish_job(&supervisor->saver, &setup->observer,
-                                      (Ending){.final = state}, (ProofRecord){0}, &outcome->error)
+                                      (Ending){.final = state}, &outcome->error)
                          : checkpoint_ref(state);
     if (setup->request.last_iteration != TO_THE_END && setup->observer.report)
         setup->observer.report(&(Progress){.p = state->p,
@@ -323,7 +323,7 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
 RunOutcome run_to_end(const RunSetup *setup)
 {
     const Request *request = &setup->request;
-    Supervisor supervisor = {.setup = setup, .kind = job_kind(&request->task)};
+    Supervisor supervisor = {.setup = setup, .kind = request->task.kind};
     g_autoptr(Checkpoint) from = saver_open(&supervisor.saver, request, &setup->storage,
                                             setup->observer.notice, &supervisor.outcome.error);
     if (from && from->iteration == MIN(request->last_iteration, checkpoint_total(from)))

@@ -42,7 +42,7 @@ static Checkpoint *resume(const Saver *saver)
     if (request->shift != RANDOM_SHIFT && request->shift != shift)
         notify(saver->notice, "the test began with shift %u and keeps it; --fresh starts over",
                shift);
-    if (request->is_assignment && !saved->result)
+    if (request->is_assignment && !saved->result_line)
         saved->task = request->task;
     return checkpoint_ref(saved);
 }
@@ -67,7 +67,7 @@ Checkpoint *saver_open(Saver *saver, const Request *request, const Storage *stor
     if (storage->dir && !load(saver, start, error))
         return NULL;
     /* A Cert can go on without its start file, but not beside one that may be another's. */
-    if (saver->saved && (saver->saved->result || !error_is(failure, LLCL_ERROR_DAMAGED)))
+    if (saver->saved && (saver->saved->result_line || !error_is(failure, LLCL_ERROR_DAMAGED)))
         return resume(saver);
     if (failure)
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -76,7 +76,7 @@ Checkpoint *saver_open(Saver *saver, const Request *request, const Storage *stor
 
 void saver_plan_proof(Saver *saver, const Checkpoint *from, const Plan *plan)
 {
-    if (saver_writes(saver) && job_kind(&from->task)->has_proof)
+    if (saver_writes(saver) && from->task.kind->has_proof)
         prover_plan(&saver->prover, from, plan);
 }
 

@@ -65,7 +65,7 @@ Schedule schedule_new(const Request *request, Timing timing, bool polite, unsign
                       .total = total,
                       .reports_end = request->last_iteration != TO_THE_END,
                       .end = MIN(request->last_iteration, total),
-                      .tail = total - MIN(total, job_kind(&request->task)->tail),
+                      .tail = total - MIN(total, request->task.kind->tail),
                       .proof_power = proof_power,
                       .batch_size = batch_size_new(polite),
                       .saved_us = g_get_monotonic_time()};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "jobs/kind.h"
+#include "jobs/squaring.h"
 #include "planning/planning.h"
 
 typedef struct {

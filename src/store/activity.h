@@ -1,10 +1,10 @@
 /* What a running test posts in its folder, for `llcl status`. */
 #pragma once
 
-#include "store/task.h"
+#include "jobs/task.h"
 
 typedef struct {
-    TestKind kind;
+    const JobKind *kind;
     int worker; /* -1 outside a queue. */
     uint32_t iteration, total, errors;
     double us_per_iteration; /* 0 until it is known. */

@@ -1,6 +1,8 @@
 #include "store/checkpoint.h"
 
 #include "base/file.h"
+#include "jobs/kinds.h"
+#include "store/result.h"
 
 #include <jansson.h>
 #include <stddef.h>
@@ -12,7 +14,6 @@
 #define VERSION_LINE MAGIC "1\n"
 #define MAX_HEADER_BYTES 16384
 #define CRC_BYTES 4
-#define SUM_MODULUS 4294967291U
 
 /* The header's numbers. */
 static const struct {
@@ -38,89 +39,6 @@ static const struct {
     {"detour-length", offsetof(Checkpoint, plan_changes.min_length)},
 };
 
-uint32_t errors_unexplained(ErrorCounts errors)
-{
-    const uint32_t all =
-        errors.roundoff + errors.jacobi + errors.gerbicz + errors.stuck + errors.device;
-    return all - MIN(all, errors.repeated);
-}
-
-Checkpoint *checkpoint_new(const Checkpoint *model)
-{
-    Checkpoint *checkpoint = g_atomic_rc_box_new(Checkpoint);
-    *checkpoint = *model;
-    checkpoint->ahead = (Ahead){0};
-    checkpoint->sum = 0;
-    mpz_inits(checkpoint->residue, checkpoint->ahead.residue, checkpoint->ahead.product, NULL);
-    checkpoint->result = g_strdup(model->result);
-    return checkpoint;
-}
-
-Checkpoint *checkpoint_copy(const Checkpoint *checkpoint)
-{
-    Checkpoint *copy = checkpoint_new(checkpoint);
-    mpz_set(copy->residue, checkpoint->residue);
-    copy->sum = checkpoint->sum;
-    return copy;
-}
-
-Checkpoint *checkpoint_ref(Checkpoint *checkpoint)
-{
-    return g_atomic_rc_box_acquire(checkpoint);
-}
-
-static void clear(void *data)
-{
-    Checkpoint *checkpoint = data;
-    mpz_clears(checkpoint->residue, checkpoint->ahead.residue, checkpoint->ahead.product, NULL);
-    g_free(checkpoint->result);
-}
-
-void checkpoint_unref(Checkpoint *checkpoint)
-{
-    g_atomic_rc_box_release_full(checkpoint, clear);
-}
-
-void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint)
-{
-    Checkpoint *old = *slot;
-    *slot = checkpoint ? checkpoint_ref(checkpoint) : NULL;
-    if (old)
-        checkpoint_unref(old);
-}
-
-static uint32_t sum_of(mpz_srcptr residue)
-{
-    return (uint32_t)mpz_fdiv_ui(residue, SUM_MODULUS) + 1;
-}
-
-void checkpoint_take_sum(Checkpoint *checkpoint)
-{
-    checkpoint->sum = sum_of(checkpoint->residue);
-}
-
-bool checkpoint_is_intact(const Checkpoint *checkpoint)
-{
-    return !checkpoint->sum || checkpoint->sum == sum_of(checkpoint->residue);
-}
-
-bool checkpoint_check_intact(const Checkpoint *checkpoint, GError **error)
-{
-    return checkpoint_is_intact(checkpoint) ||
-           fail(error, LLCL_ERROR_DEVICE, "the residue of iteration %u has changed in host memory",
-                checkpoint->iteration);
-}
-
-uint32_t checkpoint_total(const Checkpoint *checkpoint)
-{
-    return task_iterations(&checkpoint->task, checkpoint->p);
-}
-
-uint32_t checkpoint_reach(const Checkpoint *checkpoint)
-{
-    return MAX(checkpoint->iteration, checkpoint->ahead.iteration);
-}
-
 static uint32_t stored_crc(const uint8_t *data, size_t size)
 {
     return GUINT32_TO_LE((uint32_t)crc32_z(0, data, size));
@@ -129,19 +47,19 @@ static uint32_t stored_crc(const uint8_t *data, size_t size)
 static char *encode_header(const Checkpoint *checkpoint)
 {
     const Task *task = &checkpoint->task;
-    json_auto_t *header = json_pack("{ss ss ss* ss*}", "test", test_names[task->kind], "aid",
-                                    task->aid, "known-factors", task->factors, "start-hash",
+    json_auto_t *header = json_pack("{ss ss ss* ss*}", "test", task->kind->name, "aid", task->aid,
+                                    "known-factors", task->factors, "start-hash",
                                     *checkpoint->start_hash ? checkpoint->start_hash : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(header, numbers[i].key,
                             json_integer(G_STRUCT_MEMBER(uint32_t, checkpoint, numbers[i].offset)));
     const PlanChanges *changes = &checkpoint->plan_changes;
-    json_object_update_new(header, json_pack("{ss sb sb sI sb ss* sb}", "detour-device",
-                                             changes->device, "detour-portable", changes->portable,
-                                             "detour-clfft", changes->clfft, "elapsed-us",
-                                             (json_int_t)checkpoint->elapsed_us, "jacobi-passed",
-                                             checkpoint->jacobi_passed, "result",
-                                             checkpoint->result, "reported", checkpoint->reported));
+    json_object_update_new(
+        header,
+        json_pack("{ss sb sb sI sb ss* sb}", "detour-device", changes->device, "detour-portable",
+                  changes->portable, "detour-clfft", changes->clfft, "elapsed-us",
+                  (json_int_t)checkpoint->elapsed_us, "jacobi-passed", checkpoint->jacobi_passed,
+                  "result", checkpoint->result_line, "reported", checkpoint->reported));
     if (changes->fp64)
         json_object_set_new(header, "detour-fp64", json_true());
     return json_dumps(header, JSON_COMPACT);
@@ -169,23 +87,21 @@ static bool decode_task(Task *task, json_t *header)
         (*aid && !task_set_aid(task, aid)))
         return false;
     task->factors = g_intern_string(factors);
-    for (task->kind = 0; task->kind < N_TEST_KINDS; task->kind++)
-        if (g_str_equal(test, test_names[task->kind]))
-            return true;
-    return false;
+    task->kind = job_kind_named(test);
+    return task->kind;
 }
 
 static bool is_consistent(const Checkpoint *checkpoint)
 {
     const uint32_t p = checkpoint->p, total = checkpoint_total(checkpoint);
     const Ahead *ahead = &checkpoint->ahead;
-    const bool ahead_fits = checkpoint->task.kind != TEST_LL && ahead->block > 0 &&
+    const bool ahead_fits = !checkpoint->task.kind->passes_jacobi && ahead->block > 0 &&
                             ahead->iteration > checkpoint->iteration && ahead->iteration <= total;
     return p >= 2 && total <= p && checkpoint->task.residue_type <= 5 && checkpoint->shift < p &&
            checkpoint->iteration <= total && checkpoint->elapsed_us >= 0 &&
            checkpoint->elapsed_us < INT64_MAX / 2 && (!ahead->iteration || ahead_fits) &&
-           (checkpoint->iteration == total) == (checkpoint->result != NULL) &&
-           (checkpoint->result || !checkpoint->reported);
+           (checkpoint->iteration == total) == (checkpoint->result_line != NULL) &&
+           (checkpoint->result_line || !checkpoint->reported);
 }
 
 static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
@@ -217,7 +133,8 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
     checkpoint->plan_changes.clfft = clfft;
     checkpoint->elapsed_us = elapsed_us;
     checkpoint->jacobi_passed = passed;
-    checkpoint->result = g_strdup(result);
+    checkpoint->result_line = g_strdup(result);
+    checkpoint->result = result ? result_parse(result) : (Result){0};
     checkpoint->reported = reported;
 
     return is_consistent(checkpoint);

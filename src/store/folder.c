@@ -9,12 +9,10 @@
 struct Folder {
     char *path;
     uint32_t p;
-    TestKind kind;
+    const JobKind *kind;
     Claim *claim;
     NoticeFunction notice;
 };
-
-static const char *const prefixes[N_TEST_KINDS] = {"ll", "prp", "cert"};
 
 char *folder_name(const char *dir, uint32_t p)
 {
@@ -22,9 +20,9 @@ char *folder_name(const char *dir, uint32_t p)
     return g_build_filename(dir, name, NULL);
 }
 
-char *folder_file(const char *path, TestKind kind, const char *name)
+char *folder_file(const char *path, const JobKind *kind, const char *name)
 {
-    return g_strdup_printf("%s/%s-%s", path, prefixes[kind], name);
+    return g_strdup_printf("%s/%s-%s", path, kind->prefix, name);
 }
 
 static char *checkpoint_path(const Folder *folder, uint32_t iteration)
@@ -36,12 +34,12 @@ static char *checkpoint_path(const Folder *folder, uint32_t iteration)
 GPtrArray *folder_list_part(const Folder *folder, FolderPart part, const char *suffix,
                             GError **error)
 {
-    if (part == PART_PROOF && folder->kind != TEST_PRP)
+    if (part == PART_PROOF && !folder->kind->has_proof)
         return g_ptr_array_new();
     g_autofree char *pattern =
         part == PART_PROOF
             ? g_strconcat("proof", suffix, NULL)
-            : g_strconcat(prefixes[folder->kind],
+            : g_strconcat(folder->kind->prefix,
                           part == PART_LOG ? "-residues\\.txt" : "-[0-3][0-9]{9}\\.ckpt", suffix,
                           NULL);
     GPtrArray *paths = file_list(folder->path, pattern, error);
@@ -67,7 +65,7 @@ static GArray *list_iterations(const Folder *folder, GError **error)
     return iterations;
 }
 
-Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction notice,
+Folder *folder_open(const char *dir, uint32_t p, const JobKind *kind, NoticeFunction notice,
                     GError **error)
 {
     Folder *folder = g_new(Folder, 1);
@@ -76,7 +74,7 @@ Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction n
     g_autofree char *proof_path = g_build_filename(folder->path, "proof", NULL);
     g_autoptr(GError) failure = NULL;
     if (file_make_dir(folder->path, 0777, &failure) &&
-        (kind != TEST_PRP || file_check_links(proof_path, &failure)))
+        (!kind->has_proof || file_check_links(proof_path, &failure)))
         folder->claim = claim_take(lock_path, &failure);
     if (!failure) {
         file_remove_matching(folder->path, ".*\\.ckpt" FILE_TEMPORARY_SUFFIX);
@@ -120,7 +118,7 @@ static Checkpoint *read_checkpoint(const Folder *folder, uint32_t iteration, GEr
         (checkpoint->iteration == iteration && checkpoint->task.kind == folder->kind))
         return g_steal_pointer(&checkpoint);
     fail(error, LLCL_ERROR_DAMAGED, "%s cannot be used: it is for iteration %u of the %s test",
-         path, checkpoint->iteration, test_names[checkpoint->task.kind]);
+         path, checkpoint->iteration, checkpoint->task.kind->name);
     return NULL;
 }
 
@@ -156,7 +154,7 @@ bool folder_load(Folder *folder, uint32_t last_iteration, StateCheck check, Chec
         const uint32_t iteration = g_array_index(iterations, uint32_t, i);
         /* A name past the end of the test is foreign, and must not pass for progress. */
         if ((iteration <= last_iteration ||
-             iteration > folder->p - (folder->kind == TEST_LL ? 2 : 0)) &&
+             iteration > job_most_iterations(folder->kind, folder->p)) &&
             !read_or_set_aside(folder, iteration, check, checkpoint, error))
             return false;
     }
@@ -227,7 +225,7 @@ char *folder_read_post(const char *dir, uint32_t p)
     return claim_read(path);
 }
 
-Checkpoint *folder_peek(const char *dir, uint32_t p, TestKind kind, bool whole)
+Checkpoint *folder_peek(const char *dir, uint32_t p, const JobKind *kind, bool whole)
 {
     g_autofree char *name = folder_name(dir, p);
     const Folder folder = {.path = name, .p = p, .kind = kind};
@@ -254,7 +252,7 @@ bool folder_is_queued(const Folder *folder)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-void folder_unmark_queued(const char *dir, uint32_t p, TestKind kind)
+void folder_unmark_queued(const char *dir, uint32_t p, const JobKind *kind)
 {
     g_autofree char *name = folder_name(dir, p), *path = folder_file(name, kind, "queued");
     g_unlink(path);

@@ -8,12 +8,12 @@ typedef struct Folder Folder;
 
 char *folder_name(const char *dir, uint32_t p);
 
-/* A file of one kind of test in the folder at `path`: ll-<name>, prp-<name> or cert-<name>. */
-char *folder_file(const char *path, TestKind kind, const char *name);
+/* A file of one kind of test in the folder at `path`, such as ll-<name>. */
+char *folder_file(const char *path, const JobKind *kind, const char *name);
 
 /* Creates and locks the folder, to use the checkpoints of that kind. Fails with LLCL_ERROR_BUSY if
  * another process has it. */
-Folder *folder_open(const char *dir, uint32_t p, TestKind kind, NoticeFunction notice,
+Folder *folder_open(const char *dir, uint32_t p, const JobKind *kind, NoticeFunction notice,
                     GError **error);
 void folder_close(Folder *folder);
 
@@ -53,13 +53,13 @@ void folder_post(Folder *folder, const char *text);
 /* These two look without locking. The first returns NULL unless a process has the folder now; the
  * second gives the furthest checkpoint, whole or as checkpoint_peek does. */
 char *folder_read_post(const char *dir, uint32_t p);
-Checkpoint *folder_peek(const char *dir, uint32_t p, TestKind kind, bool whole);
+Checkpoint *folder_peek(const char *dir, uint32_t p, const JobKind *kind, bool whole);
 
 /* A finished assignment is marked until its line has left the work file. So a line for a finished
  * test is an old one if the mark is there, and otherwise new. */
 bool folder_mark_queued(Folder *folder, GError **error);
 bool folder_is_queued(const Folder *folder);
-void folder_unmark_queued(const char *dir, uint32_t p, TestKind kind);
+void folder_unmark_queued(const char *dir, uint32_t p, const JobKind *kind);
 
 /* The exponents, as uint32_t, that have a folder in `dir`. */
 GArray *folder_list(const char *dir);

@@ -10,7 +10,7 @@
 #define LINE "%010u %016" PRIx64 " %010u %010u\n"
 #define PATTERN "^(?<k>\\d{10}) (?<res64>[0-9a-f]{16}) (?<shift>\\d{10}) (?<imported>\\d{10})\n"
 
-static char *log_path(const char *dir, uint32_t p, TestKind kind)
+static char *log_path(const char *dir, uint32_t p, const JobKind *kind)
 {
     g_autofree char *folder = folder_name(dir, p);
     return folder_file(folder, kind, "residues.txt");
@@ -51,7 +51,7 @@ void history_append(const char *dir, const Residue *residues, size_t count)
     file_append(path, bytes, false, NULL);
 }
 
-GArray *history_read(const char *dir, uint32_t p, TestKind kind)
+GArray *history_read(const char *dir, uint32_t p, const JobKind *kind)
 {
     GArray *residues = g_array_new(false, false, sizeof(Residue));
     g_autofree char *path = log_path(dir, p, kind);

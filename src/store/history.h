@@ -7,7 +7,7 @@
 /* One residue of one run, by any program. */
 typedef struct {
     uint32_t p;
-    TestKind kind;
+    const JobKind *kind;
     uint32_t iteration;
     uint64_t res64;
     int64_t first_shift; /* -1 if it is not known. */
@@ -23,4 +23,4 @@ const Residue *residues_from(const GArray *residues, uint64_t iteration);
 void history_append(const char *dir, const Residue *residues, size_t count);
 
 /* The Residues that stand, from the earliest. Empty if there is no log. */
-GArray *history_read(const char *dir, uint32_t p, TestKind kind);
+GArray *history_read(const char *dir, uint32_t p, const JobKind *kind);

@@ -1,7 +1,7 @@
 /* GIMPS's proof files, version 2. */
 #pragma once
 
-#include "store/task.h"
+#include "jobs/task.h"
 
 typedef struct {
     uint32_t p;

@@ -2,6 +2,7 @@
 
 #include "base/claim.h"
 #include "base/file.h"
+#include "jobs/prp.h"
 #include "math/proof_layout.h"
 #include "os/resources.h"
 #include "store/folder.h"
@@ -189,7 +190,7 @@ void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
     if (!middle)
         return;
     g_autoptr(Checkpoint) record =
-        checkpoint_new(&(Checkpoint){.p = store.p, .task.kind = TEST_PRP});
+        checkpoint_new(&(Checkpoint){.p = store.p, .task.kind = &prp_kind});
     mpz_set(record->residue, middle);
     /* Not synced: one that a crash damages is built again. */
     g_autoptr(GBytes) bytes = checkpoint_encode(record);
@@ -253,9 +254,8 @@ static bool move_into_place(ProofStore store, const char *from, ProofRecord proo
     return fail(error, LLCL_ERROR_FILE, "other files have both names that %s could get", from);
 }
 
-bool proof_store_publish(ProofStore store, const char *result, GError **error)
+bool proof_store_publish(ProofStore store, ProofRecord proof, GError **error)
 {
-    const ProofRecord proof = result_proof(result);
     g_autofree char *from = path_of(store, "%u.built", proof.power);
     if (proof.power && !os_path_is_missing(from) && !move_into_place(store, from, proof, error))
         return false;

@@ -2,7 +2,7 @@
  * then its middles, then the proof itself. The first two are in the checkpoint format. */
 #pragma once
 
-#include "store/result.h"
+#include "store/checkpoint.h"
 
 typedef struct {
     const char *dir; /* The work folder. */
@@ -54,5 +54,5 @@ unsigned proof_store_note_failure(ProofStore store);
 /* Moves the proof that a result names, if it is still there, to proof/<p>-<power>.proof, and
  * deletes the store. If another proof has that name, this one gets the start of its MD5 in its own.
  */
-bool proof_store_publish(ProofStore store, const char *result, GError **error);
+bool proof_store_publish(ProofStore store, ProofRecord proof, GError **error);
 char *proof_store_published_path(ProofStore store, ProofRecord proof);

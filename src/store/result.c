@@ -1,7 +1,6 @@
 #include "store/result.h"
 
 #include "base/file.h"
-#include "math/proof_layout.h"
 #include "store/lock.h"
 
 #include <string.h>
@@ -14,99 +13,42 @@ static uint32_t error_code(ErrorCounts errors)
            MIN(errors.gerbicz, 15U) << 20 | MIN(errors.repeated, 63U) << 24;
 }
 
-/* The low bytes of a number, the most significant first. */
-static json_t *hex_string(mpz_srcptr number, unsigned bytes)
-{
-    g_autoptr(GString) hex = g_string_new(NULL);
-    for (unsigned i = bytes; i-- > 0;)
-        g_string_append_printf(hex, "%02X", (uint8_t)(mpz_getlimbn(number, i / 8) >> i % 8 * 8));
-    return json_string(hex->str);
-}
-
-static json_t *factor_list(const char *factors)
-{
-    g_auto(GStrv) items = g_strsplit(factors, ",", 0);
-    json_t *list = json_array();
-    for (char **item = items; *item; item++)
-        json_array_append_new(list, json_string(*item));
-    return list;
-}
-
-static json_t *prp_keys(const Task *task, const Finding *finding)
-{
-    json_t *proof = finding->proof.power
-                        ? json_pack("{si si si ss}", "version", 2, "power", finding->proof.power,
-                                    "hashsize", 64, "md5", finding->proof.md5)
-                        : NULL;
-    return json_pack("{si so so* so*}", "residue-type", finding->residue_type, "res2048",
-                     hex_string(finding->residue, 256), "known-factors",
-                     task->factors ? factor_list(task->factors) : NULL, "proof", proof);
-}
-
-static json_t *outcome_keys(const Checkpoint *final, const Finding *finding)
-{
-    if (finding->is_hashed) {
-        const ProofHash hash = proof_hash(NULL, finding->residue, final->p);
-        g_auto(Number) number;
-        mpz_init(number);
-        mersenne_import(number, hash.bytes, 8 * sizeof hash.bytes);
-        return json_pack("{ss sI so sI}", "worktype", finding->worktype, "exponent",
-                         (json_int_t) final->p, "sha3-hash", hex_string(number, sizeof hash.bytes),
-                         "squarings", (json_int_t) final->task.squarings);
-    }
-    json_t *keys = json_pack("{ss sI ss so}", "status", finding->is_prime ? "P" : "C", "exponent",
-                             (json_int_t) final->p, "worktype", finding->worktype, "res64",
-                             hex_string(finding->residue, 8));
-    if (finding->residue_type)
-        json_object_update_new(keys, prp_keys(&final->task, finding));
-    return keys;
-}
-
 static json_t *unless_zero(uint32_t value)
 {
     return value ? json_integer(value) : NULL;
 }
 
-char *result_format(const Checkpoint *final, const Finding *finding)
+char *result_format(const Checkpoint *final, json_t *keys, const char *user, const char *computer)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *timestamp = g_date_time_format(now, "%Y-%m-%d %H:%M:%S");
     g_autofree char *code = g_strdup_printf("%08X", error_code(final->errors));
-    json_auto_t *result = outcome_keys(final, finding);
+    const bool has_jacobi = final->task.kind->passes_jacobi;
+    json_auto_t *result = keys;
     json_object_update_new(
-        result,
-        json_pack("{so* sI ss s{sI sI} so* s{ss ss} ss ss* ss* ss*}", "fft-length",
-                  unless_zero(final->length), "shift-count", (json_int_t) final->shift,
-                  "error-code", code, "errors", "Roundoff", (json_int_t) final->errors.roundoff,
-                  finding->check, (json_int_t)finding->check_errors, "imported-iteration",
-                  unless_zero(final->imported), "program", "name", "llcl", "version", LLCL_VERSION,
-                  "timestamp", timestamp, "user", finding->user, "computer", finding->computer,
-                  "aid", *final->task.aid ? final->task.aid : NULL));
+        result, json_pack("{so* sI ss s{sI sI} so* s{ss ss} ss ss* ss* ss*}", "fft-length",
+                          unless_zero(final->length), "shift-count", (json_int_t) final->shift,
+                          "error-code", code, "errors", "Roundoff",
+                          (json_int_t) final->errors.roundoff, has_jacobi ? "Jacobi" : "gerbicz",
+                          (json_int_t)(has_jacobi ? final->errors.jacobi : final->errors.gerbicz),
+                          "imported-iteration", unless_zero(final->imported), "program", "name",
+                          "llcl", "version", LLCL_VERSION, "timestamp", timestamp, "user", user,
+                          "computer", computer, "aid", *final->task.aid ? final->task.aid : NULL));
     return json_dumps(result, JSON_ENSURE_ASCII);
 }
 
-char *result_field(const char *line, const char *key)
+Result result_parse(const char *line)
 {
-    json_auto_t *result = json_loads(line, 0, NULL);
-    const char *text = json_string_value(json_object_get(result, key));
-    return g_strdup(text ? text : "");
-}
-
-bool result_is_prime(const char *line)
-{
-    g_autofree char *status = result_field(line, "status");
-    return g_str_equal(status, "P");
-}
-
-ProofRecord result_proof(const char *line)
-{
-    json_auto_t *result = json_loads(line, 0, NULL);
-    ProofRecord record = {0};
-    const char *md5;
-    if (json_unpack(result, "{s{si ss}}", "proof", "power", &record.power, "md5", &md5))
-        return (ProofRecord){0};
-    g_strlcpy(record.md5, md5, sizeof record.md5);
-    return record;
+    json_auto_t *keys = json_loads(line, 0, NULL);
+    const char *status = "", *res64 = "", *hash = "", *md5 = "";
+    Result result = {0};
+    json_unpack(keys, "{s?s s?s s?s s?{ss si}}", "status", &status, "res64", &res64, "sha3-hash",
+                &hash, "proof", "md5", &md5, "power", &result.proof.power);
+    result.is_prime = g_str_equal(status, "P");
+    result.res64 = g_ascii_strtoull(res64, NULL, 16);
+    g_strlcpy(result.hash, hash, sizeof result.hash);
+    g_strlcpy(result.proof.md5, md5, sizeof result.proof.md5);
+    return result;
 }
 
 static void add_factor(GString *factors, const json_t *factor)

@@ -2,28 +2,14 @@
 
 #include "base/amount.h"
 #include "base/text.h"
+#include "jobs/kinds.h"
+#include "jobs/ll.h"
 #include "math/exponent.h"
 
 #include <string.h>
 
-#define MAX_FIELDS 12
-
-static const struct {
-    const char *keyword;
-    TestKind kind;
-} keywords[] = {
-    {"Test", TEST_LL}, {"DoubleCheck", TEST_LL}, {"AdvancedTest", TEST_LL},
-    {"PRP", TEST_PRP}, {"PRPDC", TEST_PRP},      {"Cert", TEST_CERT},
-};
-
 static const char *const other_work[] = {"Factor", "Pfactor", "Pminus1", "Pplus1",
                                          "ECM",    "ECM2",    "Fermat",  "Verify"};
-
-/* The fields that are left once the ID, the factors and the named ones are taken out. */
-typedef struct {
-    const char *items[MAX_FIELDS];
-    unsigned count;
-} Fields;
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -86,17 +72,6 @@ static bool take_named(const char *field, Job *job)
     return true;
 }
 
-/* Such as bits of trial factoring. Three digits would be part of an exponent with commas in it. */
-static bool is_small(const char *field)
-{
-    field += *field == '+' || *field == '-';
-    const size_t whole = strspn(field, DIGITS);
-    const char *rest = field + whole;
-    if (*rest == '.')
-        rest += 1 + strspn(rest + 1, DIGITS);
-    return whole <= 2 && !*rest && strpbrk(field, DIGITS);
-}
-
 static bool split_fields(char *text, Fields *fields, Job *job, GError **error)
 {
     if (!take_factors(text, job, error))
@@ -108,7 +83,8 @@ static bool split_fields(char *text, Fields *fields, Job *job, GError **error)
             continue;
         if (fields->count == MAX_FIELDS)
             return fail(error, LLCL_ERROR_USAGE, "it has too many fields");
-        if (is_first && text && !exponent_is_meant(field) && *field != '-' && !is_small(field))
+        if (is_first && text && !exponent_is_meant(field) && *field != '-' &&
+            !field_is_small(field))
             return fail(error, LLCL_ERROR_USAGE,
                         "\"%s\" is neither an assignment ID of 32 hex digits nor a number", field);
         fields->items[fields->count++] = field;
@@ -116,116 +92,27 @@ static bool split_fields(char *text, Fields *fields, Job *job, GError **error)
     return fields->count || fail(error, LLCL_ERROR_USAGE, "it has no exponent");
 }
 
-static bool check_small(const Fields *fields, unsigned first, unsigned end, GError **error)
+static bool fail_for_keyword(const char *keyword, GError **error)
 {
-    for (unsigned i = first; i < MIN(end, fields->count); i++)
-        if (!is_small(fields->items[i]))
-            return fail(
-                error, LLCL_ERROR_USAGE,
-                "\"%s\" is not a number below 100 (commas separate fields, and a line holds "
-                "one job)",
-                fields->items[i]);
-    return true;
-}
-
-static bool has_value(const char *field, int value)
-{
-    return is_small(field) && g_ascii_strtod(field, NULL) == value;
-}
-
-/* Whether the first four fields are k, b, n and c of k b^n + c with k = 1 and b = 2. */
-static bool starts_as_mersenne(const Fields *fields)
-{
-    return fields->count >= 4 && has_value(fields->items[0], 1) && has_value(fields->items[1], 2);
-}
-
-static bool parse_number(const Fields *fields, Job *job, GError **error)
-{
-    const char *const *items = fields->items;
-    if (fields->count < 4)
-        return fail(error, LLCL_ERROR_USAGE, "it must give the number as 1,2,exponent,-1");
-    if (!starts_as_mersenne(fields) || !has_value(items[3], -1))
-        return fail(error, LLCL_ERROR_USAGE,
-                    "%s,%s,%s,%s is not a Mersenne number, 1,2,exponent,-1", items[0], items[1],
-                    items[2], items[3]);
-    return exponent_parse(items[2], &job->p, error);
-}
-
-/* CUDALucas lets the exponent stand anywhere. */
-static bool parse_exponent(Fields *fields, Job *job, GError **error)
-{
-    const char **items = fields->items;
-    for (unsigned i = 1; i < fields->count; i++) {
-        if (is_small(items[0]) && strlen(items[i]) > 3 && !items[i][strspn(items[i], DIGITS)]) {
-            const char *first = items[0];
-            items[0] = items[i];
-            items[i] = first;
-        }
-    }
-    return check_small(fields, 1, MAX_FIELDS, error) && exponent_parse(items[0], &job->p, error);
-}
-
-static bool parse_ll(Fields *fields, Job *job, GError **error)
-{
-    const bool has_four = starts_as_mersenne(fields);
-    if (!(has_four ? parse_number(fields, job, error) && check_small(fields, 4, MAX_FIELDS, error)
-                   : parse_exponent(fields, job, error)))
-        return false;
-    return (fields->count <= (has_four ? 8 : 5) && !job->task.factors) ||
-           fail(error, LLCL_ERROR_USAGE, "it has too many fields for a Lucas-Lehmer test");
-}
-
-static bool parse_residue_type(const Fields *fields, Task *task, GError **error)
-{
-    const char *base = fields->count > 6 ? fields->items[6] : "3";
-    uint32_t type = 0;
-    if (!g_str_equal(base, "3") && !g_str_equal(base, "0"))
-        return fail(error, LLCL_ERROR_USAGE, "llcl tests with base 3 only, not %s", base);
-    if (fields->count > 7 && !amount_parse_count(fields->items[7], 0, 5, &type, NULL))
-        return fail(error, LLCL_ERROR_USAGE, "there is no residue type %s", fields->items[7]);
-    if (task->factors && type != 0 && type != 5)
-        return fail(error, LLCL_ERROR_USAGE, "with known factors llcl gives residue type 5, not %u",
-                    type);
-    task->residue_type = task->factors ? 5 : type == 1 || type == 5 ? 0 : type;
-    return true;
-}
-
-static bool parse_prp(Fields *fields, Job *job, GError **error)
-{
-    if (fields->count > 8)
-        return fail(error, LLCL_ERROR_USAGE, "it has too many fields; known factors go in quotes");
-    /* PRPLL takes the exponent alone, as for LL. Four fields are Prime95's k, b, n and c. */
-    const bool is_short = fields->count < 4 && !(fields->count > 1 && is_small(fields->items[0]));
-    if (!(is_short ? parse_exponent(fields, job, error) : parse_number(fields, job, error)) ||
-        !check_small(fields, 4, 6, error) || !parse_residue_type(fields, &job->task, error))
-        return false;
-    g_auto(Number) product;
-    mpz_init(product);
-    return !job->task.factors || task_multiply_factors(product, job->task.factors, job->p, error);
-}
-
-static bool parse_cert(const Fields *fields, Job *job, GError **error)
-{
-    if (!parse_number(fields, job, error))
-        return false;
-    return (fields->count == 5 && !job->task.factors &&
-            amount_parse_count(fields->items[4], 1, job->p, &job->task.squarings, NULL)) ||
-           fail(error, LLCL_ERROR_USAGE, "it must end in the number of squarings, from 1 to %u",
-                job->p);
-}
-
-static bool parse_keyword(const char *keyword, TestKind *kind, GError **error)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
-        *kind = keywords[i].kind;
-        if (g_ascii_strcasecmp(keyword, keywords[i].keyword) == 0)
-            return true;
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(other_work); i++)
         if (g_ascii_strcasecmp(keyword, other_work[i]) == 0)
             return fail(error, LLCL_ERROR_USAGE, "llcl does not do %s work", other_work[i]);
-    return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not Test, DoubleCheck, PRP, PRPDC or Cert",
-                keyword);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const JobKind *const *kind = job_kinds; *kind; kind++)
+        for (size_t i = 0; i < 2 && (*kind)->keywords[i]; i++)
+            g_string_append_printf(known, ", %s", (*kind)->keywords[i]);
+    char *rest = strrchr(known->str, ',');
+    *rest = '\0';
+    return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not%s or%s", keyword, known->str + 1, rest + 1);
+}
+
+static const JobKind *find_kind(const char *keyword)
+{
+    for (const JobKind *const *kind = job_kinds; *kind; kind++)
+        for (const char *const *own = (*kind)->keywords; *own; own++)
+            if (g_ascii_strcasecmp(keyword, *own) == 0)
+                return *kind;
+    return NULL;
 }
 
 static bool parse_work(char *text, Job *job, GError **error)
@@ -244,16 +131,15 @@ static bool parse_work(char *text, Job *job, GError **error)
                           "\"%.60s\" is neither an exponent nor a line such as Test=1398269",
                           keyword);
     Fields fields = {0};
-    if (!parse_keyword(keyword, &job->task.kind, error) || !split_fields(text, &fields, job, error))
-        return false;
-    return job->task.kind == TEST_LL    ? parse_ll(&fields, job, error)
-           : job->task.kind == TEST_PRP ? parse_prp(&fields, job, error)
-                                        : parse_cert(&fields, job, error);
+    job->task.kind = find_kind(keyword);
+    return job->task.kind ? split_fields(text, &fields, job, error) &&
+                                job->task.kind->parse(&fields, job, error)
+                          : fail_for_keyword(keyword, error);
 }
 
 bool work_line_parse(const char *text, Job *job, GError **error)
 {
-    *job = (Job){0};
+    *job = (Job){.task.kind = &ll_kind};
     if (*text == ';' || (*text == '[' && starts_with(text + 1 + strspn(text + 1, " "), "Worker")))
         return true;
     g_autofree char *work = g_strdup(text);
@@ -268,28 +154,21 @@ bool work_line_parse(const char *text, Job *job, GError **error)
     if (!is_prime(job->p))
         return fail(error, LLCL_ERROR_USAGE, "the exponent %u is not prime: %u divides it", job->p,
                     least_factor(job->p));
-    return job->p > 2 || job->task.kind == TEST_LL ||
+    return job->p > 2 || !job->task.kind->has_base_3 ||
            fail(error, LLCL_ERROR_USAGE, "M2 is 3, which cannot be tested with base 3");
 }
 
 char *work_line_format(const Job *job)
 {
     const Task *task = &job->task;
-    const char *comma = *task->aid ? "," : "";
-    if (task->kind == TEST_LL)
-        return g_strdup_printf("Test=%s%s%u", task->aid, comma, job->p);
-    GString *line = g_string_new(NULL);
-    g_string_printf(line, "%s=%s%s1,2,%u,-1", test_names[task->kind], task->aid, comma, job->p);
-    if (task->kind == TEST_CERT)
-        g_string_append_printf(line, ",%u", task->squarings);
-    if (task->residue_type)
-        g_string_append_printf(line, ",99,0,3,%u", task->residue_type);
-    if (task->factors)
-        g_string_append_printf(line, ",\"%s\"", task->factors);
-    return g_string_free(line, false);
+    g_autofree char *fields = task->kind->format(job);
+    return g_strdup_printf("%s=%s%s%s", task->kind->keywords[0], task->aid, *task->aid ? "," : "",
+                           fields);
 }
 
-bool job_is_like(const Job *a, const Job *b)
+bool work_line_read_back(const char *text, Job *job)
 {
-    return a->p == b->p && task_is_like(&a->task, &b->task);
+    g_autofree char *work = g_strdup(text);
+    *job = (Job){0};
+    return parse_work(work, job, NULL);
 }

@@ -1,6 +1,7 @@
 /* --against, on a run that reports a wrong residue and then goes back. */
 #include "cli/against.h"
 #include "cli/output.h"
+#include "jobs/ll.h"
 #include "support.h"
 
 #define P 10007
@@ -16,12 +17,12 @@ void output_notice(const char *message)
 static void report(uint32_t iteration, uint64_t res64)
 {
     *last_notice = '\0';
-    against_note(&against, &(Residue){P, TEST_LL, iteration, res64, -1, 0});
+    against_note(&against, &(Residue){P, &ll_kind, iteration, res64, -1, 0});
 }
 
 static void test_work_done_again(void)
 {
-    Settings settings = {.against = support_path("log"), .run.request.p = P};
+    Settings settings = {.against = support_path("log"), .run.request = {.p = P, .task.kind = &ll_kind}};
     assert_succeeds(g_file_set_contents, settings.against,
                     "Iteration 1000 / 10007, 0x00000000000000a1, 1K\n"
                     "Iteration 2000 / 10007, 0x00000000000000a2, 1K\n"

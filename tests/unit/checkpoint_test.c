@@ -1,5 +1,7 @@
 /* The checkpoint format, and the folder that holds the files. */
 #include "base/file.h"
+#include "jobs/ll.h"
+#include "jobs/prp.h"
 #include "store/folder.h"
 #include "store/result.h"
 #include "support.h"
@@ -10,6 +12,7 @@ static Checkpoint *random_checkpoint(uint32_t p, uint32_t iteration)
 {
     Checkpoint *checkpoint = checkpoint_new(&(Checkpoint){
         .p = p,
+        .task.kind = &ll_kind,
         .iteration = iteration,
         .shift = support_random(p),
         .length = support_random(UINT32_MAX),
@@ -21,7 +24,7 @@ static Checkpoint *random_checkpoint(uint32_t p, uint32_t iteration)
     mersenne_random(checkpoint->residue, p, support_random(UINT32_MAX));
     if (p % 2 == 0) {
         checkpoint->task =
-            (Task){TEST_PRP, "00112233445566778899AABBCCDDEEFF", 0, 5, g_intern_string("23,89")};
+            (Task){&prp_kind, "00112233445566778899AABBCCDDEEFF", 0, 5, g_intern_string("23,89")};
         checkpoint->ahead.iteration = iteration + 1;
         checkpoint->ahead.block = 1000;
         mersenne_random(checkpoint->ahead.residue, p, support_random(UINT32_MAX));
@@ -92,7 +95,7 @@ static bool has_file(const Folder *folder, uint32_t iteration)
 
 static void test_pruning_keeps_jacobi_pass(void)
 {
-    Folder *folder = folder_open(support_dir(), 521, TEST_LL, ignore_notice, NULL);
+    Folder *folder = folder_open(support_dir(), 521, &ll_kind, ignore_notice, NULL);
     for (uint32_t iteration = 1; iteration <= 9; iteration++) {
         g_autoptr(Checkpoint) checkpoint = random_checkpoint(521, iteration);
         checkpoint->jacobi_passed = iteration <= 3;

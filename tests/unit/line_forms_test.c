@@ -129,7 +129,7 @@ static void describe_one(GString *text, const Sighting *sighting)
 {
     const Residue *residue = &sighting->residue;
     g_assert_cmpuint(residue->p, ==, 10007);
-    g_string_append_printf(text, "%s%s %u", text->len ? ", " : "", test_names[residue->kind],
+    g_string_append_printf(text, "%s%s %u", text->len ? ", " : "", residue->kind->name,
                            residue->iteration);
     if (residue->res64 != 0x0123456789abcdef)
         g_string_append_printf(text, " =%" PRIx64, residue->res64);

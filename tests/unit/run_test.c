@@ -2,6 +2,7 @@
  * The linker sends all calls of engine_square and engine_read through this file. */
 #include "engine/engine.h"
 #include "jobs/ll.h"
+#include "jobs/prp.h"
 #include "planning/planning.h"
 #include "run/run.h"
 #include "run/sequence.h"
@@ -32,7 +33,7 @@ static void set_value(mpz_ptr value, uint32_t p)
 /* Picks one of the half of all values whose successors fail the Jacobi check. */
 static void spoil_symbol(mpz_ptr value, uint32_t p)
 {
-    g_autoptr(Checkpoint) next = checkpoint_new(&(Checkpoint){.p = p, .iteration = 1});
+    g_autoptr(Checkpoint) next = checkpoint_new(&(Checkpoint){.p = p, .task.kind = &ll_kind, .iteration = 1});
     g_auto(Number) factor;
     mpz_init(factor);
     do {
@@ -87,7 +88,7 @@ static RunSetup setup_for(uint32_t p, uint32_t shift)
 {
     fault.p = p;
     return (RunSetup){
-        .request = {.p = p, .fresh = true, .shift = shift, .last_iteration = TO_THE_END},
+        .request = {.p = p, .task.kind = &ll_kind, .fresh = true, .shift = shift, .last_iteration = TO_THE_END},
         .hardware.engine = ENGINE_GMP,
         .storage = {.dir = support_dir(), .results_path = support_path("results.txt"), .keep = 3},
         .timing.save_every = 1000,
@@ -189,7 +190,7 @@ static void test_proof_on_a_small_device(void)
         GpuDevice small = *support_device();
         RunSetup setup = setup_for(10007, 5);
         setup.hardware = (Hardware){&small, ENGINE_FUSED, .cache_dir = NULL};
-        setup.request.task.kind = TEST_PRP;
+        setup.request.task.kind = &prp_kind;
         setup.checks.validation = USE_NEVER;
         setup.storage.proof_power = 4;
         setup.storage.proof_bytes = UINT32_MAX;
@@ -200,7 +201,7 @@ static void test_proof_on_a_small_device(void)
         small.native.memory_bytes = small.portable.memory_bytes = plan.limits.memory_bytes;
         g_auto(RunOutcome) outcome = run_to_end(&setup);
         g_assert_no_error(outcome.error);
-        const ProofRecord proof = result_proof(outcome.state->result);
+        const ProofRecord proof = outcome.state->result.proof;
         g_assert_cmpstr(proof.md5, ==, n_registers == 4 ? "a262b6cffa03662880aca28206f635ff" : "");
     }
 }
@@ -216,7 +217,7 @@ static void test_gerbicz_catches_any_bit(void)
 {
     enum { SMALL = 2213 };
     RunSetup setup = setup_for(SMALL, 77);
-    setup.request.task.kind = TEST_PRP;
+    setup.request.task.kind = &prp_kind;
     setup.storage.dir = NULL;
     fault = (typeof(fault)){.p = SMALL};
     g_auto(RunOutcome) right = run_to_end(&setup);
@@ -243,7 +244,7 @@ static void test_gerbicz_catches_any_bit(void)
 static void test_gerbicz_covers_work_ahead(void)
 {
     RunSetup setup = setup_for(10007, 5);
-    setup.request.task.kind = TEST_PRP;
+    setup.request.task.kind = &prp_kind;
     setup.request.fresh = false;
     setup.request.last_iteration = 5000;
     for (uint32_t is_damaged = 0; is_damaged < 2; is_damaged++) {
@@ -251,14 +252,14 @@ static void test_gerbicz_covers_work_ahead(void)
             (typeof(fault)){.p = setup.request.p, .after = is_damaged * 100, .damage = flip_bit};
         g_autoptr(Checkpoint) start =
             job_start(setup.request.p, &setup.request.task, 5, NULL, NULL);
-        Sequence sequence = sequence_new(job_kind(&start->task), false, USE_AUTO, &setup.hardware);
+        Sequence sequence = sequence_new(start->task.kind, false, USE_AUTO, &setup.hardware);
         const Plan plan = {.engine = ENGINE_GMP, .p = setup.request.p};
         assert_succeeds(sequence_open, &sequence, &plan, start);
         assert_succeeds(sequence_run, &sequence, 777, (Forecast){.squarings = 1875});
         g_autoptr(Checkpoint) stopped = sequence_suspend(&sequence, start, NULL);
         sequence_clear(&sequence);
         Folder *folder =
-            folder_open(setup.storage.dir, setup.request.p, TEST_PRP, log_notice, NULL);
+            folder_open(setup.storage.dir, setup.request.p, &prp_kind, log_notice, NULL);
         assert_succeeds(folder_set_aside, folder, 0, "earlier");
         assert_succeeds(folder_save, folder, stopped, 1);
         folder_close(folder);
@@ -282,7 +283,7 @@ static void test_a_bad_save_gives_way_to_an_older(void)
         (round < 6 ? spoil_symbol : set_value)(bad->residue, P);
         bad->sum = 0;
         bad->jacobi_passed = true;
-        Folder *folder = folder_open(setup.storage.dir, P, TEST_LL, log_notice, NULL);
+        Folder *folder = folder_open(setup.storage.dir, P, &ll_kind, log_notice, NULL);
         assert_succeeds(folder_save, folder, bad, 3);
         folder_close(folder);
 
@@ -308,7 +309,7 @@ static void test_damage_in_host_memory_is_not_built_on(void)
 {
     fault = (typeof(fault)){0};
     RunSetup setup = setup_for(10007, 5);
-    setup.request.task.kind = TEST_PRP;
+    setup.request.task.kind = &prp_kind;
     setup.request.last_iteration = 3000;
     g_auto(RunOutcome) first = run_to_end(&setup);
     setup.request.fresh = false;
@@ -324,7 +325,7 @@ static void test_damage_in_host_memory_is_not_built_on(void)
 /* The factor 1310719 divides s(16), so from iteration 18 on the healthy symbol is 0. */
 static void test_jacobi_with_a_factor(void)
 {
-    g_autoptr(Checkpoint) state = job_start(218453, &(Task){.kind = TEST_LL}, 0, NULL, NULL);
+    g_autoptr(Checkpoint) state = job_start(218453, &(Task){.kind = &ll_kind}, 0, NULL, NULL);
     g_auto(Number) factor;
     mpz_init(factor);
     for (; state->iteration < 24; state->iteration++) {

@@ -1,15 +1,8 @@
-#include "store/task.h"
+#include "jobs/task.h"
 
 #include "base/amount.h"
 
 #include <string.h>
-
-const char *const test_names[N_TEST_KINDS] = {"LL", "PRP", "Cert"};
-
-uint32_t task_iterations(const Task *task, uint32_t p)
-{
-    return task->kind == TEST_LL ? p - 2 : task->kind == TEST_PRP ? p : task->squarings;
-}
 
 bool task_set_aid(Task *task, const char *text)
 {
@@ -24,6 +17,11 @@ bool task_is_like(const Task *a, const Task *b)
 {
     return a->kind == b->kind && a->squarings == b->squarings &&
            a->residue_type == b->residue_type && a->factors == b->factors;
+}
+
+bool job_is_like(const Job *a, const Job *b)
+{
+    return a->p == b->p && task_is_like(&a->task, &b->task);
 }
 
 char *task_name_number(uint32_t p, const char *factors)
