@@ -3,10 +3,10 @@
 #include "base/amount.h"
 #include "cli/suggest.h"
 #include "engine/lengths.h"
-#include "math/proof_layout.h"
-#include "proof/prover.h"
 #include "jobs/ll.h"
 #include "jobs/prp.h"
+#include "math/proof_layout.h"
+#include "proof/prover.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -22,7 +22,8 @@ static void report(uint32_t iteration, uint64_t res64)
 
 static void test_work_done_again(void)
 {
-    Settings settings = {.against = support_path("log"), .run.request = {.p = P, .task.kind = &ll_kind}};
+    Settings settings = {.against = support_path("log"),
+                         .run.request = {.p = P, .task.kind = &ll_kind}};
     assert_succeeds(g_file_set_contents, settings.against,
                     "Iteration 1000 / 10007, 0x00000000000000a1, 1K\n"
                     "Iteration 2000 / 10007, 0x00000000000000a2, 1K\n"

@@ -33,7 +33,8 @@ static void set_value(mpz_ptr value, uint32_t p)
 /* Picks one of the half of all values whose successors fail the Jacobi check. */
 static void spoil_symbol(mpz_ptr value, uint32_t p)
 {
-    g_autoptr(Checkpoint) next = checkpoint_new(&(Checkpoint){.p = p, .task.kind = &ll_kind, .iteration = 1});
+    g_autoptr(Checkpoint) next =
+        checkpoint_new(&(Checkpoint){.p = p, .task.kind = &ll_kind, .iteration = 1});
     g_auto(Number) factor;
     mpz_init(factor);
     do {
@@ -88,7 +89,11 @@ static RunSetup setup_for(uint32_t p, uint32_t shift)
 {
     fault.p = p;
     return (RunSetup){
-        .request = {.p = p, .task.kind = &ll_kind, .fresh = true, .shift = shift, .last_iteration = TO_THE_END},
+        .request = {.p = p,
+                    .task.kind = &ll_kind,
+                    .fresh = true,
+                    .shift = shift,
+                    .last_iteration = TO_THE_END},
         .hardware.engine = ENGINE_GMP,
         .storage = {.dir = support_dir(), .results_path = support_path("results.txt"), .keep = 3},
         .timing.save_every = 1000,
