@@ -3,7 +3,6 @@ core = static_library(
   'llcl',
   kernel_sources,
   'os/posix/access.c',
-  'os/posix/error.c',
   'os/posix/file.c',
   'os/posix/gpus.c',
   'os/posix/library.c',

@@ -24,7 +24,7 @@ static bool take(Claim *claim, GError **error)
         claim->file = g_steal_pointer(&file);
         return true;
     }
-    if (reason->code == OS_ERROR_TAKEN)
+    if (reason->code == G_FILE_ERROR_AGAIN)
         return fail(error, LLCL_ERROR_BUSY, "another llcl holds %s", claim->path);
     return fail(error, LLCL_ERROR_FILE, "cannot lock %s: %s", claim->path, reason->message);
 }

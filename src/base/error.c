@@ -1,10 +1,5 @@
 #include "base/error.h"
 
-GQuark llcl_error_quark(void)
-{
-    return g_quark_from_static_string("llcl-error");
-}
-
 bool fail(GError **error, LlclError code, const char *format, ...)
 {
     va_list arguments;

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define LLCL_ERROR llcl_error_quark()
+#define LLCL_ERROR g_quark_from_static_string("llcl-error")
 
 typedef enum {
     LLCL_ERROR_USAGE,    /* Bad usage, configuration or input. */
@@ -21,8 +21,6 @@ typedef enum {
     LLCL_ERROR_MISMATCH, /* A residue differs from GMP's. */
     LLCL_ERROR_STOPPED,  /* The caller asked for a long computation to end. */
 } LlclError;
-
-GQuark llcl_error_quark(void);
 
 /* Sets *error and returns false. */
 bool fail(GError **error, LlclError code, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -37,7 +37,7 @@ bool file_check_links(const char *path, GError **error)
 
 static GBytes *fail_to_read(const char *path, const GError *reason, GError **error)
 {
-    fail(error, reason->code == OS_ERROR_DAMAGED ? LLCL_ERROR_DAMAGED : LLCL_ERROR_FILE,
+    fail(error, reason->code == G_FILE_ERROR_IO ? LLCL_ERROR_DAMAGED : LLCL_ERROR_FILE,
          "cannot read %s: %s", path, reason->message);
     return NULL;
 }
@@ -114,10 +114,11 @@ bool file_replace(const char *path, GBytes *contents, GError **error)
     g_autofree char *temporary = os_file_write_replacement(target, contents, error);
     if (!temporary)
         return file_fail(error, "write to", path);
-    if (os_path_rename(temporary, target, error))
+    if (g_rename(temporary, target) == 0)
         return sync_parent(target, error);
+    fail_with_errno(error, "replace", path);
     g_unlink(temporary);
-    return file_fail(error, "replace", path);
+    return false;
 }
 
 bool file_append(const char *path, GBytes *contents, bool durable, GError **error)
@@ -156,11 +157,11 @@ bool file_enter_dir(const char *path, const char *action, GError **error)
 
 bool file_move(const char *from, const char *to, GError **error)
 {
-    g_autoptr(GError) reason = NULL;
-    if (os_path_rename(from, to, &reason))
+    if (g_rename(from, to) == 0)
         return sync_parent(to, error);
-    if (reason->code != OS_ERROR_OTHER_DISK)
-        return fail(error, LLCL_ERROR_FILE, "cannot move %s to %s: %s", from, to, reason->message);
+    if (errno != EXDEV)
+        return fail(error, LLCL_ERROR_FILE, "cannot move %s to %s: %s", from, to,
+                    g_strerror(errno));
     file_remove_temporaries(to);
     g_autoptr(GBytes) contents = file_read(from, G_MAXSSIZE, error);
     return contents && file_replace(to, contents, error) &&

@@ -15,6 +15,9 @@ GBytes *file_read_from(OsFile *file, const char *path, size_t max_bytes, GError 
 /* The same for a file that llcl also writes: it must be a plain one, and is empty if missing. */
 GBytes *file_read_kept(const char *path, size_t max_bytes, GError **error);
 
+/* Whether its folder has the name, be it only for a link that leads nowhere. */
+#define file_is_named(path) g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)
+
 /* Fails if such a link is on the path. What it stands for is out of reach, and not empty. */
 bool file_check_links(const char *path, GError **error);
 

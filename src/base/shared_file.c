@@ -75,11 +75,11 @@ bool shared_file_open(SharedFile *shared, const char *path, size_t max_bytes, GE
     g_autoptr(GError) reason = NULL;
     shared->file = os_file_open(path, OS_TO_CHANGE, &reason);
     shared->is_writable = shared->file;
-    if (reason && reason->code == OS_ERROR_DENIED) {
+    if (reason && reason->code == G_FILE_ERROR_ACCES) {
         g_clear_error(&reason);
         shared->file = os_file_open(path, OS_TO_READ, &reason);
     }
-    if (reason && reason->code != OS_ERROR_MISSING)
+    if (reason && reason->code != G_FILE_ERROR_NOENT)
         return fail(error, LLCL_ERROR_FILE, "cannot change %s: %s", path, reason->message);
     if (shared->writers == WRITERS_NONE && !os_writers_keep_out(shared->file))
         shared->writers = WRITERS_UNKNOWN;
@@ -159,7 +159,7 @@ bool shared_file_change(SharedFile *shared, GBytes *contents, size_t size, GErro
 bool shared_file_append(const char *path, GBytes *added, GError **error)
 {
     g_autoptr(GError) reason = NULL;
-    if (os_path_check_writable(path, &reason) || reason->code != OS_ERROR_DENIED)
+    if (os_path_check_writable(path, &reason) || reason->code != G_FILE_ERROR_ACCES)
         return check_still(path, shared_file_writers(path), true, error) &&
                file_append(path, added, true, error);
     g_auto(SharedFile) shared = {0};

@@ -82,7 +82,7 @@ static char *find_config(const char *dir)
         {dir, ""}, {g_get_user_config_dir(), "llcl"}, {g_get_user_config_dir(), ""}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(folders[i][0], folders[i][1], "llcl.conf", NULL);
-        if (os_path_is_named(path))
+        if (file_is_named(path))
             return g_steal_pointer(&path);
     }
     return NULL;

@@ -58,11 +58,6 @@ bool output_is_waiting(void)
     return g_atomic_int_get(&waiting) > 0;
 }
 
-void output_restore(void)
-{
-    os_stderr_restore(messages);
-}
-
 static void erase_bar(void)
 {
     if (bar_is_drawn && os_stream_has_room(messages, 0))
@@ -188,12 +183,12 @@ json_t *output_progress_object(const char *type, const Progress *progress)
 {
     const Plan *plan = progress->plan;
     g_autofree char *res64 = g_strdup_printf("%016" PRIx64, progress->residue.res64);
-    g_autofree char *number = task_name_number(progress->p, progress->factors);
+    g_autofree char *number = task_name_number(progress->p, progress->task->factors);
     return json_pack(
         "{ss ss ss* ss sI sI ss sf sf sI ss? ss? ss?}", "type", type, "number", number,
-        "known-factors", progress->factors, "worktype", progress->kind->name, "exponent",
-        (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64", res64,
-        "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
+        "known-factors", progress->task->factors, "worktype", progress->task->kind->name,
+        "exponent", (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64",
+        res64, "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
         "fft-length", (json_int_t)(plan ? plan->length : 0), "engine",
         plan ? engine_names[plan->engine] : NULL, "arithmetic", plan ? plan_arithmetic(plan) : NULL,
         "device", plan ? plan_device_name(plan) : NULL);

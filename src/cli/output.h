@@ -19,9 +19,6 @@ void output_make_optional(void);
 /* Whether a thread is waiting for the reader of its line. */
 bool output_is_waiting(void);
 
-/* Undoes any muting of standard error, before another program takes over. */
-void output_restore(void);
-
 /* Prints the object, whose reference it takes, or else the text; each as one line. Either may be
  * NULL, for a line that only the other mode has. */
 void output_line(json_t *object, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,6 +3,7 @@
 #include "cli/config_file.h"
 #include "cli/output.h"
 #include "os/process.h"
+#include "os/terminal.h"
 
 /* Holds "<iteration> <restarts at that iteration>". */
 #define VARIABLE "LLCL_RESTARTED"
@@ -39,7 +40,7 @@ void restart_process(const Settings *settings, uint32_t iteration, const char *r
     g_autofree char *record = g_strdup_printf("%u %u", iteration, (unsigned)restarts + 1);
     g_auto(GStrv) environment =
         g_environ_setenv(config_file_pass_on(settings), VARIABLE, record, true);
-    output_restore();
+    os_stderr_restore();
     /* A driver's open files would keep its old context alive, so none is passed on. */
     os_process_restart(arguments, environment);
 }

@@ -53,9 +53,9 @@ void show_report(const Progress *progress)
         g_string_append_printf(details, ", %.2f us/iter, %s left", progress->us_per_iteration,
                                left);
     }
-    g_autofree char *number = task_name_number(progress->p, progress->factors);
+    g_autofree char *number = task_name_number(progress->p, progress->task->factors);
     output_line(output_progress_object("progress", progress),
-                "%s%s Iteration %u / %u, 0x%016" PRIx64 "%s", number, progress->kind->label,
+                "%s%s Iteration %u / %u, 0x%016" PRIx64 "%s", number, progress->task->kind->label,
                 progress->iteration, total, progress->residue.res64, details->str);
 }
 

@@ -223,21 +223,8 @@ static bool show_additions(QueueNames names, int owner, GError **error)
     return true;
 }
 
-/* What a line of any program's results says. */
-typedef struct {
-    char *number, *type, *time;
-    bool is_prime; /* Or probably so. */
-} Reported;
-
-static void reported_clear(Reported *reported)
-{
-    g_free(reported->number);
-    g_free(reported->type);
-    g_free(reported->time);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reported, reported_clear)
-
-static bool read_reported(Reported *reported, const char *line)
+/* Takes a line of any program's results. Describes it in `latest`, and adds a prime to `found`. */
+static bool take_result(const char *line, GString *latest, json_t *found)
 {
     json_auto_t *result = json_loads(line, 0, NULL);
     json_int_t p;
@@ -247,9 +234,12 @@ static bool read_reported(Reported *reported, const char *line)
         p < 0 || p > UINT32_MAX)
         return false;
     g_autofree char *factors = result_known_factors(result);
-    reported_clear(reported);
-    *reported = (Reported){task_name_number((uint32_t)p, factors), g_strescape(type, NULL),
-                           g_strescape(time, NULL), g_str_equal(status, "P")};
+    g_autofree char *number = task_name_number((uint32_t)p, factors);
+    g_autofree char *safe_type = g_strescape(type, NULL), *safe_time = g_strescape(time, NULL);
+    g_string_printf(latest, ", the last %s (%s) at %s UTC", number, safe_type, safe_time);
+    if (g_str_equal(status, "P"))
+        json_array_append_new(
+            found, json_pack("{ss sb}", "number", number, "probable", !g_str_equal(type, "LL")));
     return true;
 }
 
@@ -260,31 +250,25 @@ static bool show_results(QueueNames names, int owner, GError **error)
     if (!text)
         return false;
     unsigned count = 0;
-    g_auto(Reported) last = {0};
+    g_autoptr(GString) latest = g_string_new(NULL);
     json_t *found = json_array();
     g_autoptr(GString) primes = g_string_new(NULL);
     g_auto(TextLine) line = {0};
-    while (text_next_line(text, &line)) {
-        if (!read_reported(&last, line.content->str))
-            continue;
-        count++;
-        if (!last.is_prime)
-            continue;
-        const bool is_probable = !g_str_equal(last.type, "LL");
-        json_array_append_new(found,
-                              json_pack("{ss sb}", "number", last.number, "probable", is_probable));
-        if (json_array_size(found) <= SHOWN_LINES)
-            g_string_append_printf(primes, "%s %s%s", primes->len ? "," : "\n  PRIME:", last.number,
-                                   is_probable ? " (probable)" : "");
+    while (text_next_line(text, &line))
+        count += take_result(line.content->str, latest, found);
+    for (size_t i = 0; i < MIN(json_array_size(found), SHOWN_LINES); i++) {
+        const json_t *prime = json_array_get(found, i);
+        g_string_append_printf(
+            primes, "%s %s%s",
+            i ? "," : "\n  PRIME:", json_string_value(json_object_get(prime, "number")),
+            json_is_true(json_object_get(prime, "probable")) ? " (probable)" : "");
     }
     if (json_array_size(found) > SHOWN_LINES)
         g_string_append_printf(primes, " and %zu more", json_array_size(found) - SHOWN_LINES);
-    g_autofree char *latest =
-        count ? g_strdup_printf(", the last %s (%s) at %s UTC", last.number, last.type, last.time)
-              : g_strdup("");
     output_line(json_pack("{ss ss si so}", "type", "results", "file", name, "count", count,
                           "primes", found),
-                "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", latest, primes->str);
+                "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", latest->str,
+                primes->str);
     return true;
 }
 

@@ -88,7 +88,7 @@ static bool take_additions(Queue *queue, GError **failure)
     bool is_settled = true;
     g_auto(GStrv) paths = queue_additions_paths(queue->path);
     for (char **path = paths; *path; path++) {
-        if (!os_path_is_named(*path))
+        if (!file_is_named(*path))
             continue;
         if (shared_file_is_fresh(*path) && shared_file_writers(*path) != WRITERS_SOME)
             is_settled = false;

@@ -23,7 +23,7 @@ Claim *service_claim(const char *dir, char *const *devices, GError **error)
             "another `llcl run` is already working in %s; one serves all devices with --device all",
             place);
     else
-        g_propagate_error(error, g_steal_pointer(&failure));
+        error_pass_on(error, &failure);
     return claim;
 }
 

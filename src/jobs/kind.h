@@ -80,5 +80,5 @@ uint32_t job_most_iterations(const JobKind *kind, uint32_t p);
 Checkpoint *job_start(uint32_t p, const Task *task, uint32_t shift, const char *dir,
                       GError **error);
 
-/* A StateCheck. */
+/* Fails with LLCL_ERROR_DAMAGED for a state that no sound job has. */
 bool job_check_saved(const Checkpoint *state, GError **error);

@@ -1,8 +1,12 @@
 /* The bytes of files. What is created here is open to all who may write to its folder, and a file
- * system that cannot sync counts as synced. */
+ * system that cannot sync counts as synced.
+ *
+ * Functions of this folder fail with a GFileError whose message is only the system's reason. The
+ * caller says what it was doing, and makes the error one of llcl's. */
 #pragma once
 
-#include "os/error.h"
+#include <glib.h>
+#include <stdbool.h>
 
 /* No child process inherits it. Every call takes NULL as a file with which nothing can be done. */
 typedef struct OsFile OsFile;
@@ -38,7 +42,7 @@ bool os_file_append(const char *path, GBytes *contents, bool sync, GError **erro
 char *os_file_write_replacement(const char *path, GBytes *contents, GError **error);
 
 /* Creates a symbolic link to `text` or, where there are none, a file that holds it. Of all programs
- * that try, one succeeds, and the others get OS_ERROR_TAKEN. */
+ * that try, one succeeds, and the others get G_FILE_ERROR_EXIST. */
 bool os_file_create_marker(const char *path, const char *text, GError **error);
 
 /* Tells the system that the file will not be read again soon. */

@@ -6,7 +6,7 @@
 
 #include "os/file.h"
 
-/* Never waits: fails with OS_ERROR_TAKEN. */
+/* Never waits: fails with G_FILE_ERROR_AGAIN. */
 bool os_lock_take(OsFile *file, const char *path, GError **error);
 
 /* Whether another has it. Asking gets in nobody's way. */

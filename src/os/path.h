@@ -1,8 +1,8 @@
 /* Names and folders, beyond what GLib does with them. */
 #pragma once
 
-#include "os/error.h"
-
+#include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -14,20 +14,14 @@ typedef struct {
 /* Of what the path leads to. All is zero if that is unreachable. */
 OsStatus os_path_status(const char *path);
 
-/* Whether its folder has the name, be it only for a link that leads nowhere. */
-bool os_path_is_named(const char *path);
-
 /* Whether it surely leads nowhere, as opposed to somewhere out of reach. */
 bool os_path_is_missing(const char *path);
 
-/* Fails with OS_ERROR_DENIED if it is permission that this user lacks. */
+/* Fails with G_FILE_ERROR_ACCES if it is permission that this user lacks. */
 bool os_path_check_writable(const char *path, GError **error);
 
 /* The whole path without links, or NULL if it leads nowhere. */
 char *os_path_resolve(const char *path);
-
-/* In one step, over any file that has the new name. */
-bool os_path_rename(const char *from, const char *to, GError **error);
 
 /* NULL if it has been deleted. */
 char *os_folder_current(void);

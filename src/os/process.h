@@ -2,7 +2,8 @@
  * start from the zeroth. */
 #pragma once
 
-#include "os/error.h"
+#include <glib.h>
+#include <stdbool.h>
 
 /* Gives this process the name that it was called by, in lists of processes. */
 void os_process_init(char **arguments);

@@ -16,8 +16,8 @@ bool os_stream_has_room(FILE *stream, int timeout_ms);
 int os_stderr_mute(void);
 void os_stderr_unmute(int token);
 
-/* Undoes any muting, given the copy. */
-void os_stderr_restore(FILE *copy);
+/* Undoes any muting, before another program takes over. */
+void os_stderr_restore(void);
 
 /* Whether the stream leads to a terminal on which a line can be redrawn. */
 bool os_terminal_can_redraw(FILE *stream);

@@ -61,8 +61,9 @@ static bool stack_fold(Stack *stack, BatchedEngine *batched, uint64_t challenge,
 
 /* A point on its way from the disk. */
 typedef struct {
-    char *dir; /* A copy, as a fetch that is dropped may outlast its owner. */
-    uint32_t p, iteration;
+    ProofStore
+        store; /* Its folder is interned, as a fetch that is dropped may outlast its owner. */
+    uint32_t iteration;
     Checkpoint *point;
     GError *failure;
 } Fetch;
@@ -72,21 +73,19 @@ static void free_fetch(void *data)
     Fetch *fetch = data;
     checkpoint_assign(&fetch->point, NULL);
     g_clear_error(&fetch->failure);
-    g_free(fetch->dir);
     g_free(fetch);
 }
 
 static void run_fetch(Background *background)
 {
     Fetch *fetch = background_data(background);
-    fetch->point = proof_store_get_point((ProofStore){fetch->dir, fetch->p}, fetch->iteration,
-                                         &fetch->failure);
+    fetch->point = proof_store_get_point(fetch->store, fetch->iteration, &fetch->failure);
 }
 
 static Background *start_fetch(ProofStore store, unsigned level, uint32_t leaf)
 {
     Fetch *fetch = g_new(Fetch, 1);
-    *fetch = (Fetch){g_strdup(store.dir), store.p,
+    *fetch = (Fetch){{g_intern_string(store.dir), store.p},
                      .iteration = proof_point(store.p, level + 1, 2 * leaf + 1)};
     return background_start("proof point", run_fetch, fetch, free_fetch);
 }
@@ -96,8 +95,7 @@ static Checkpoint *finish_fetch(Background *started, GError **error)
 {
     g_autoptr(Background) background = started;
     Fetch *fetch = background_wait(background);
-    if (fetch->failure)
-        g_propagate_error(error, g_steal_pointer(&fetch->failure));
+    error_pass_on(error, &fetch->failure);
     return g_steal_pointer(&fetch->point);
 }
 
@@ -149,10 +147,8 @@ bool proof_build(Proof *proof, BatchedEngine *batched, unsigned n_registers, Pro
             proof->power = level;
             break;
         }
-        if (failure) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
+        if (failure)
+            return error_pass_on(error, &failure);
         mersenne_export(residues, middle, p);
         hash = proof_hash(&hash, middle, p);
         challenges[level] = proof_challenge(&hash);

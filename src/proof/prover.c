@@ -139,9 +139,7 @@ static bool verify_and_store(const Prover *prover, ProofRecord *record, const Pr
     g_autoptr(Background) writing = background_start("proof file", store_proof, &delivery, NULL);
     const bool is_valid = proof_verify_own(proof, batched, error);
     background_wait(writing);
-    if (is_valid && failure)
-        g_propagate_error(error, g_error_copy(failure));
-    return is_valid && !failure;
+    return is_valid && error_pass_on(error, &failure);
 }
 
 static bool try_to_finish(const Prover *prover, ProofRecord *record, const Plan *plan,
@@ -186,10 +184,8 @@ bool prover_finish(const Prover *prover, ProofRecord *record, const Plan *plan,
         const bool is_lost =
             error_is(failure, LLCL_ERROR_DEVICE) || error_is(failure, LLCL_ERROR_MEMORY);
         if (error_is(failure, LLCL_ERROR_STOPPED) ||
-            (is_lost && tries == TRIES && prover_may_retry(prover))) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
+            (is_lost && tries == TRIES && prover_may_retry(prover)))
+            return error_pass_on(error, &failure);
         const bool gives_up = tries == TRIES || error_is(failure, LLCL_ERROR_DAMAGED);
         notify(prover->notice, "the proof failed: %s; %s", failure->message,
                gives_up ? "the result stands without it" : "going back to build it again");

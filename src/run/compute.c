@@ -136,8 +136,7 @@ static Progress progress_now(const Compute *compute)
         .p = compute->good->p,
         .iteration = iteration,
         .total = compute->schedule.total,
-        .kind = compute->good->task.kind,
-        .factors = compute->good->task.factors,
+        .task = &compute->good->task,
         .plan = &compute->recovery.plan,
         .us_per_iteration = (double)(g_get_monotonic_time() - compute->unreported_us) /
                             MAX(iteration - compute->unreported.iteration, 1U),

@@ -22,7 +22,7 @@ static bool fail_with_result_safe(const Saver *saver, const GError *failure, GEr
 {
     return fail(error, LLCL_ERROR_FILE,
                 "%s; the result is safe in %s, and the same command will record it",
-                failure->message, folder_path(saver->folder));
+                failure->message, saver->folder->path);
 }
 
 static bool save_final(Saver *saver, Checkpoint *final, GError **error)
@@ -89,11 +89,11 @@ static bool close_job(Saver *saver, const Checkpoint *final, GError **error)
             saver_write(saver, reported, final->result.is_prime ? UINT_MAX : 1, &failure))
             return true;
         if (tries == TRIES && has_checkpoint)
-            g_propagate_error(error, g_steal_pointer(&failure));
-        else if (tries == TRIES)
+            return error_pass_on(error, &failure);
+        if (tries == TRIES) {
             notify(saver->notice, "warning: %s", failure->message);
-        if (tries == TRIES)
             return false;
+        }
         g_usleep(PAUSE_US);
     }
 }

@@ -27,26 +27,19 @@ static bool check(Checkpoint *state, GError **error)
     return job_check_saved(state, error) && state->task.kind->check_import(state, error);
 }
 
-static bool save_alone(Folder *folder, Checkpoint *state, const Storage *storage, bool fresh,
-                       GError **error)
+bool import_state(Checkpoint *state, const Storage *storage, bool fresh, NoticeFunction notice,
+                  GError **error)
 {
+    g_autoptr(Folder) folder = folder_open(storage->dir, state->p, state->task.kind, notice, error);
+    if (!folder)
+        return false;
     g_autoptr(Checkpoint) own = folder_peek(storage->dir, state->p, state->task.kind, false);
     if (own && !fresh)
         return fail(error, LLCL_ERROR_USAGE,
                     "%s has a test of its own, at iteration %u; --fresh sets that aside",
-                    folder_path(folder), checkpoint_reach(own));
+                    folder->path, checkpoint_reach(own));
     checkpoint_take_sum(state);
     const Request request = {.p = state->p, .task = state->task};
     return check(state, error) && inputs_vacate_folder(folder, &request, storage, error) &&
            folder_save(folder, state, storage->keep, error);
-}
-
-bool import_state(Checkpoint *state, const Storage *storage, bool fresh, NoticeFunction notice,
-                  GError **error)
-{
-    Folder *folder = folder_open(storage->dir, state->p, state->task.kind, notice, error);
-    const bool saved = folder && save_alone(folder, state, storage, fresh, error);
-    if (folder)
-        folder_close(folder);
-    return saved;
 }

@@ -101,7 +101,7 @@ bool inputs_prepare_folder(Folder *folder, const Request *request, const Storage
     g_autoptr(Checkpoint) saved = NULL;
     if (request->fresh)
         return inputs_vacate_folder(folder, request, storage, error);
-    if (!folder_load(folder, TO_THE_END, job_check_saved, &saved, error))
+    if (!folder_load(folder, TO_THE_END, &saved, error))
         return false;
     if (saved && inputs_lack_factors(&saved->task) && !request->is_assignment &&
         request->last_iteration >= checkpoint_total(saved))
@@ -114,6 +114,6 @@ bool inputs_prepare_folder(Folder *folder, const Request *request, const Storage
         notify(notice,
                "%s was at iteration %u with another assignment, start value, residue type or "
                "other factors; that work is set aside until its own job runs again",
-               folder_path(folder), checkpoint_reach(saved));
+               folder->path, checkpoint_reach(saved));
     return aside_bring_back(folder, is_jobs_own, &inputs, error);
 }

@@ -6,9 +6,8 @@
 
 typedef struct {
     uint32_t p, iteration, total;
-    const JobKind *kind;
-    const char *factors; /* As in a Task. */
-    const Plan *plan;    /* NULL for a residue that comes from a checkpoint. */
+    const Task *task;
+    const Plan *plan; /* NULL for a residue that comes from a checkpoint. */
     double us_per_iteration;
     /* The rest is only set for a report. Speed and round-off are those since the last one. */
     Residue residue;

@@ -181,7 +181,7 @@ static void post_activity(Supervisor *supervisor, const ComputeNews *news, int64
                                     .errors = errors_unexplained(news->good->errors),
                                     .time_us = g_get_real_time(),
                                     .factors = news->good->task.factors});
-    folder_post(supervisor->saver.folder, post);
+    claim_post(supervisor->saver.folder->claim, post);
 }
 
 /* Silence is counted in ticks, so time spent suspended is not held against the device. */
@@ -256,7 +256,8 @@ static bool start_computing(Supervisor *supervisor, Checkpoint *from)
     if (!recovery_init(&parts.recovery, hardware, setup->observer.notice, from,
                        supervisor->kind->squaring->registers, &supervisor->outcome.error))
         return false;
-    saver_plan_proof(&supervisor->saver, from, &parts.recovery.plan);
+    if (saver_writes(&supervisor->saver) && supervisor->kind->has_proof)
+        prover_plan(&supervisor->saver.prover, from, &parts.recovery.plan);
     parts.prover = supervisor->saver.prover;
     const unsigned power = parts.prover.power;
     parts.schedule = schedule_new(&setup->request, setup->timing, hardware->polite, power);
@@ -314,8 +315,7 @@ static void conclude(Supervisor *supervisor, Checkpoint *state)
         setup->observer.report(&(Progress){.p = state->p,
                                            .iteration = state->iteration,
                                            .total = total,
-                                           .kind = state->task.kind,
-                                           .factors = state->task.factors,
+                                           .task = &state->task,
                                            .residue = residue_of(state)},
                                setup->observer.data);
 }

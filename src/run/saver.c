@@ -20,7 +20,7 @@ static bool load(Saver *saver, const Checkpoint *start, GError **error)
     uint32_t furthest = 0;
     if (!folder ||
         !inputs_prepare_folder(folder, request, saver->storage, start, saver->notice, error) ||
-        !folder_load(folder, request->last_iteration, job_check_saved, &saver->saved, error) ||
+        !folder_load(folder, request->last_iteration, &saver->saved, error) ||
         !folder_furthest(folder, &furthest, error))
         return false;
     if (saver->saved && saver->saved->ahead.iteration > request->last_iteration) {
@@ -30,7 +30,7 @@ static bool load(Saver *saver, const Checkpoint *start, GError **error)
     saver->is_read_only = furthest > request->last_iteration;
     if (saver->is_read_only)
         notify(saver->notice, "%s is already at iteration %u, so this run saves nothing",
-               folder_path(folder), furthest);
+               folder->path, furthest);
     return true;
 }
 
@@ -69,15 +69,8 @@ Checkpoint *saver_open(Saver *saver, const Request *request, const Storage *stor
     /* A Cert can go on without its start file, but not beside one that may be another's. */
     if (saver->saved && (saver->saved->result_line || !error_is(failure, LLCL_ERROR_DAMAGED)))
         return resume(saver);
-    if (failure)
-        g_propagate_error(error, g_steal_pointer(&failure));
+    error_pass_on(error, &failure);
     return g_steal_pointer(&start);
-}
-
-void saver_plan_proof(Saver *saver, const Checkpoint *from, const Plan *plan)
-{
-    if (saver_writes(saver) && from->task.kind->has_proof)
-        prover_plan(&saver->prover, from, plan);
 }
 
 void saver_clear(Saver *saver)
@@ -94,17 +87,17 @@ bool saver_writes(const Saver *saver)
 
 bool saver_has_lost_folder(const Saver *saver)
 {
-    return saver_writes(saver) && folder_is_lost(saver->folder);
+    return saver_writes(saver) && claim_is_lost(saver->folder->claim);
 }
 
 bool saver_renew_folder(Saver *saver, GError **error)
 {
     if (!saver_has_lost_folder(saver))
         return true;
-    if (!folder_renew(saver->folder, error))
+    if (!claim_renew(saver->folder->claim, error))
         return false;
     notify(saver->notice, "%s, or its lock, was moved or removed, and is made again",
-           folder_path(saver->folder));
+           saver->folder->path);
     checkpoint_assign(&saver->saved, NULL);
     prover_recheck(&saver->prover);
     return true;
@@ -184,8 +177,7 @@ Checkpoint *saver_go_back(Saver *saver, const Checkpoint *bad, const Checkpoint 
     if (!saver_renew_folder(saver, error) ||
         (saver_writes(saver) &&
          !folder_set_aside(saver->folder, bad->iteration, "failed-jacobi", error)) ||
-        (saver->folder &&
-         !folder_load(saver->folder, bad->iteration - 1, job_check_saved, &state, error)))
+        (saver->folder && !folder_load(saver->folder, bad->iteration - 1, &state, error)))
         return NULL;
     if (!state)
         state =

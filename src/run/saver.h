@@ -23,9 +23,6 @@ Checkpoint *saver_open(Saver *saver, const Request *request, const Storage *stor
                        NoticeFunction notice, GError **error);
 void saver_clear(Saver *saver);
 
-/* Settles the power of the proof, if the test is to have one. */
-void saver_plan_proof(Saver *saver, const Checkpoint *from, const Plan *plan);
-
 /* Saves `state`, if there is one, or else retries a save that failed. A failure is a warning. */
 void saver_save(Saver *saver, Checkpoint *state);
 

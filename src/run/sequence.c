@@ -93,19 +93,13 @@ Checkpoint *sequence_read_unchecked(Sequence *sequence, const Checkpoint *last, 
     return g_steal_pointer(&state);
 }
 
-static bool check(Sequence *sequence, const Checkpoint *state, const Checkpoint *last,
-                  GError **error)
-{
-    const bool passed = sequence->squaring->check(&sequence->squarer, state, last, error);
-    sequence->roundoff = engine_take_roundoff(sequence_engine(sequence));
-    return passed;
-}
-
 Checkpoint *sequence_read(Sequence *sequence, const Checkpoint *last, GError **error)
 {
     g_autoptr(Checkpoint) state = sequence_read_unchecked(sequence, last, error);
-    const bool sound = state && (!sequence->validator || validate(sequence, state, error)) &&
-                       check(sequence, state, last, error);
+    if (!state || (sequence->validator && !validate(sequence, state, error)))
+        return NULL;
+    const bool sound = sequence->squaring->check(&sequence->squarer, state, last, error);
+    sequence->roundoff = engine_take_roundoff(sequence_engine(sequence));
     return sound ? g_steal_pointer(&state) : NULL;
 }
 

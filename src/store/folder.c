@@ -1,18 +1,9 @@
 #include "store/folder.h"
 
-#include "base/claim.h"
 #include "base/file.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
-
-struct Folder {
-    char *path;
-    uint32_t p;
-    const JobKind *kind;
-    Claim *claim;
-    NoticeFunction notice;
-};
 
 char *folder_name(const char *dir, uint32_t p)
 {
@@ -83,7 +74,7 @@ Folder *folder_open(const char *dir, uint32_t p, const JobKind *kind, NoticeFunc
     if (error_is(failure, LLCL_ERROR_BUSY))
         fail(error, LLCL_ERROR_BUSY, "another llcl is already testing M%u in %s", p, folder->path);
     else
-        g_propagate_error(error, g_steal_pointer(&failure));
+        error_pass_on(error, &failure);
     folder_close(folder);
     return NULL;
 }
@@ -95,58 +86,36 @@ void folder_close(Folder *folder)
     g_free(folder);
 }
 
-const char *folder_path(const Folder *folder)
+static bool check_saved(const Folder *folder, const Checkpoint *saved, uint32_t iteration,
+                        GError **error)
 {
-    return folder->path;
-}
-
-bool folder_is_lost(const Folder *folder)
-{
-    return claim_is_lost(folder->claim);
-}
-
-bool folder_renew(Folder *folder, GError **error)
-{
-    return claim_renew(folder->claim, error);
-}
-
-static Checkpoint *read_checkpoint(const Folder *folder, uint32_t iteration, GError **error)
-{
-    g_autofree char *path = checkpoint_path(folder, iteration);
-    g_autoptr(Checkpoint) checkpoint = checkpoint_read(path, folder->p, error);
-    if (!checkpoint ||
-        (checkpoint->iteration == iteration && checkpoint->task.kind == folder->kind))
-        return g_steal_pointer(&checkpoint);
-    fail(error, LLCL_ERROR_DAMAGED, "%s cannot be used: it is for iteration %u of the %s test",
-         path, checkpoint->iteration, checkpoint->task.kind->name);
-    return NULL;
+    return (saved->iteration == iteration && saved->task.kind == folder->kind) ||
+           fail(error, LLCL_ERROR_DAMAGED, "it is for iteration %u of the %s test",
+                saved->iteration, saved->task.kind->name);
 }
 
 /* Sets *checkpoint, to NULL if the file was damaged and has been set aside. */
-static bool read_or_set_aside(Folder *folder, uint32_t iteration, StateCheck check,
+static bool read_or_set_aside(Folder *folder, uint32_t iteration, bool checks_residue,
                               Checkpoint **checkpoint, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    *checkpoint = read_checkpoint(folder, iteration, &failure);
     g_autofree char *path = checkpoint_path(folder, iteration);
-    if (*checkpoint && (!check || check(*checkpoint, &failure)))
+    *checkpoint = checkpoint_read(path, folder->p, &failure);
+    if (*checkpoint && check_saved(folder, *checkpoint, iteration, &failure) &&
+        (!checks_residue || job_check_saved(*checkpoint, &failure)))
         return true;
     if (*checkpoint)
         g_prefix_error(&failure, "%s cannot be used: ", path);
     checkpoint_assign(checkpoint, NULL);
-    if (!error_is(failure, LLCL_ERROR_DAMAGED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
+    if (!error_is(failure, LLCL_ERROR_DAMAGED))
+        return error_pass_on(error, &failure);
     g_autofree char *aside = file_set_aside(path, "damaged", error);
-    if (!aside)
-        return false;
-    notify(folder->notice, "%s; it is now %s", failure->message, aside);
-    return true;
+    if (aside)
+        notify(folder->notice, "%s; it is now %s", failure->message, aside);
+    return aside;
 }
 
-bool folder_load(Folder *folder, uint32_t last_iteration, StateCheck check, Checkpoint **checkpoint,
-                 GError **error)
+bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoint, GError **error)
 {
     *checkpoint = NULL;
     g_autoptr(GArray) iterations = list_iterations(folder, error);
@@ -155,7 +124,7 @@ bool folder_load(Folder *folder, uint32_t last_iteration, StateCheck check, Chec
         /* A name past the end of the test is foreign, and must not pass for progress. */
         if ((iteration <= last_iteration ||
              iteration > job_most_iterations(folder->kind, folder->p)) &&
-            !read_or_set_aside(folder, iteration, check, checkpoint, error))
+            !read_or_set_aside(folder, iteration, true, checkpoint, error))
             return false;
     }
     return iterations;
@@ -181,7 +150,7 @@ static void prune(Folder *folder, unsigned keep)
     for (unsigned i = iterations->len; i-- > 0;) {
         const uint32_t iteration = g_array_index(iterations, uint32_t, i);
         g_autoptr(Checkpoint) checkpoint = NULL;
-        if (!read_or_set_aside(folder, iteration, NULL, &checkpoint, NULL) || !checkpoint)
+        if (!read_or_set_aside(folder, iteration, false, &checkpoint, NULL) || !checkpoint)
             continue;
         g_autofree char *path = checkpoint_path(folder, iteration);
         if (kept++ >= keep && (has_passed || !checkpoint->jacobi_passed))
@@ -212,11 +181,6 @@ bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reas
             return false;
     }
     return iterations;
-}
-
-void folder_post(Folder *folder, const char *text)
-{
-    claim_post(folder->claim, text);
 }
 
 char *folder_read_post(const char *dir, uint32_t p)

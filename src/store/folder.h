@@ -2,9 +2,16 @@
  * A checkpoint is deleted only once newer ones are safe on disk; a doubtful one is only renamed. */
 #pragma once
 
+#include "base/claim.h"
 #include "store/checkpoint.h"
 
-typedef struct Folder Folder;
+typedef struct {
+    char *path;
+    uint32_t p;
+    const JobKind *kind;
+    Claim *claim; /* Its post is an Activity. */
+    NoticeFunction notice;
+} Folder;
 
 char *folder_name(const char *dir, uint32_t p);
 
@@ -16,12 +23,7 @@ char *folder_file(const char *path, const JobKind *kind, const char *name);
 Folder *folder_open(const char *dir, uint32_t p, const JobKind *kind, NoticeFunction notice,
                     GError **error);
 void folder_close(Folder *folder);
-
-const char *folder_path(const Folder *folder);
-
-/* Whether the folder has been deleted or replaced; and making and locking it again. */
-bool folder_is_lost(const Folder *folder);
-bool folder_renew(Folder *folder, GError **error);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
 
 /* What one kind of test keeps in the folder. */
 typedef enum { PART_LOG, PART_PROOF, PART_CHECKPOINTS, N_FOLDER_PARTS } FolderPart;
@@ -30,13 +32,9 @@ typedef enum { PART_LOG, PART_PROOF, PART_CHECKPOINTS, N_FOLDER_PARTS } FolderPa
 GPtrArray *folder_list_part(const Folder *folder, FolderPart part, const char *suffix,
                             GError **error);
 
-/* Fails with LLCL_ERROR_DAMAGED for a state that no test can have. */
-typedef bool (*StateCheck)(const Checkpoint *state, GError **error);
-
 /* Sets *checkpoint to the furthest sound one that is not past `last_iteration`, or to NULL.
  * Damaged and foreign files met on the way are set aside. */
-bool folder_load(Folder *folder, uint32_t last_iteration, StateCheck check, Checkpoint **checkpoint,
-                 GError **error);
+bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoint, GError **error);
 
 /* The iteration of the furthest checkpoint, by its name; 0 if there is none. */
 bool folder_furthest(const Folder *folder, uint32_t *iteration, GError **error);
@@ -46,9 +44,6 @@ bool folder_save(Folder *folder, const Checkpoint *checkpoint, unsigned keep, GE
 
 /* Renames the checkpoints from `first_iteration` on, so that they end in `.<reason>-<number>`. */
 bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reason, GError **error);
-
-/* Leaves a short text for folder_read_post. It is not synced, and a failure is ignored. */
-void folder_post(Folder *folder, const char *text);
 
 /* These two look without locking. The first returns NULL unless a process has the folder now; the
  * second gives the furthest checkpoint, whole or as checkpoint_peek does. */

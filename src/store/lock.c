@@ -34,7 +34,7 @@ Lock *lock_try(const char *path, GError **error)
         *lock = (Lock){g_steal_pointer(&lock_path), g_steal_pointer(&claim)};
         return lock;
     }
-    if (reason->code == OS_ERROR_TAKEN)
+    if (reason->code == G_FILE_ERROR_EXIST)
         fail(error, LLCL_ERROR_BUSY,
              "another program holds %s (delete it if that program is no longer running)",
              lock_path);
@@ -51,15 +51,10 @@ void lock_release(Lock *lock)
     g_free(lock);
 }
 
-bool lock_is_taken(const char *path)
-{
-    g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
-    return os_path_is_named(lock_path);
-}
-
 void lock_clear_stale(const char *path)
 {
-    Lock *lock = lock_is_taken(path) ? lock_try(path, NULL) : NULL;
+    g_autofree char *lock_path = g_strconcat(path, ".lck", NULL);
+    Lock *lock = file_is_named(lock_path) ? lock_try(path, NULL) : NULL;
     if (lock)
         lock_release(lock);
 }

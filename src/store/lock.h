@@ -18,7 +18,5 @@ Lock *lock_try(const char *path, GError **error);
 void lock_release(Lock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lock, lock_release)
 
-bool lock_is_taken(const char *path);
-
 /* Removes the lock if a crash of llcl left it. */
 void lock_clear_stale(const char *path);

@@ -53,13 +53,13 @@ unsigned proof_store_power(ProofStore store)
 bool proof_store_is_asked(ProofStore store)
 {
     g_autofree char *mark = path_of(store, "asked");
-    return os_path_is_named(mark);
+    return file_is_named(mark);
 }
 
 void proof_store_mark_asked(ProofStore store)
 {
     g_autofree char *mark = path_of(store, "asked");
-    if (!os_path_is_named(mark))
+    if (!file_is_named(mark))
         file_touch(mark, NULL);
 }
 

@@ -89,7 +89,7 @@ static void ignore_notice(const char *message G_GNUC_UNUSED)
 
 static bool has_file(const Folder *folder, uint32_t iteration)
 {
-    g_autofree char *path = g_strdup_printf("%s/ll-%010u.ckpt", folder_path(folder), iteration);
+    g_autofree char *path = g_strdup_printf("%s/ll-%010u.ckpt", folder->path, iteration);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 

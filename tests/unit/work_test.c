@@ -268,7 +268,7 @@ static void test_only_a_dead_llcl_loses_its_lock(void)
     wait(&status);
     g_assert_true(status == 0 && g_file_test(lock_path, G_FILE_TEST_EXISTS));
     lock_clear_stale(path);
-    g_assert_false(lock_is_taken(path));
+    g_assert_false(file_is_named(lock_path));
 
     Lock *lock = lock_try(path, NULL);
     assert_busy(path);

@@ -50,8 +50,9 @@ bool os_lock_take(OsFile *file, const char *path, GError **error)
     if (fcntl(descriptor_of(file), F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 ||
         (file && lacks_locks(errno) && take_stand_in(file, path)))
         return true;
-    const bool is_taken = errno == EAGAIN || errno == EACCES || errno == EADDRINUSE;
-    return posix_fail_as(error, is_taken ? OS_ERROR_TAKEN : OS_ERROR_FAILED);
+    if (errno == EACCES || errno == EADDRINUSE)
+        errno = EAGAIN;
+    return posix_fail(error);
 }
 
 bool os_lock_is_taken(OsFile *file, const char *path)

@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,12 +23,6 @@ OsStatus os_path_status(const char *path)
                        (uint64_t)status.st_ctim.tv_nsec}};
 }
 
-bool os_path_is_named(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0;
-}
-
 bool os_path_is_missing(const char *path)
 {
     return access(path, F_OK) != 0 && errno == ENOENT;
@@ -43,11 +36,6 @@ bool os_path_check_writable(const char *path, GError **error)
 char *os_path_resolve(const char *path)
 {
     return realpath(path, NULL);
-}
-
-bool os_path_rename(const char *from, const char *to, GError **error)
-{
-    return rename(from, to) == 0 || posix_fail(error);
 }
 
 char *os_folder_current(void)

@@ -3,9 +3,15 @@
 
 #include "os/file.h"
 
-/* These give errno's reason, and return false. */
-bool posix_fail(GError **error);
-bool posix_fail_as(GError **error, OsError code);
+#include <errno.h>
+
+/* Gives errno's reason, and returns false. */
+static inline bool posix_fail(GError **error)
+{
+    g_set_error_literal(error, G_FILE_ERROR, (int)g_file_error_from_errno(errno),
+                        g_strerror(errno));
+    return false;
+}
 
 struct OsFile {
     int descriptor;

@@ -7,13 +7,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+static FILE *copy;
+
 FILE *os_streams_init(void)
 {
     for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
         if (fcntl(file, F_GETFD) < 0 && errno == EBADF)
             open("/dev/null", O_RDWR);
     /* Above the descriptors that a child is given. */
-    FILE *copy = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 10), "w");
+    copy = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 10), "w");
     return copy ? copy : stderr;
 }
 
@@ -41,9 +43,10 @@ void os_stderr_unmute(int token)
     close(token);
 }
 
-void os_stderr_restore(FILE *copy)
+void os_stderr_restore(void)
 {
-    dup2(fileno(copy), STDERR_FILENO);
+    if (copy)
+        dup2(fileno(copy), STDERR_FILENO);
 }
 
 bool os_terminal_can_redraw(FILE *stream)
