@@ -5,7 +5,7 @@
 
 void against_clear(Against *against)
 {
-    sightings_clear(&against->sightings);
+    peer_residues_clear(&against->peers);
     g_clear_pointer(&against->residues, g_array_unref);
     own_run_clear(&against->own);
 }
@@ -13,14 +13,14 @@ void against_clear(Against *against)
 bool against_read(Against *against, const char *path, GError **error)
 {
     against->path = path;
-    against->sightings = sightings_new();
+    against->peers = peer_residues_new();
     Unread unread;
-    if (!peer_file_read(&against->sightings, path, &unread, error))
+    if (!peer_file_read(&against->peers, path, &unread, error))
         return false;
     if (unread.count)
         output_noticef("%s has %u line%s with a residue that llcl cannot compare, from line %u on",
                        path, unread.count, unread.count == 1 ? "" : "s", unread.first_line);
-    sightings_sort(&against->sightings);
+    peer_residues_sort(&against->peers);
     return true;
 }
 
@@ -37,11 +37,11 @@ bool against_begin(Against *against, Settings *settings, GError **error)
             output_noticef("%s; this job is not compared", failure->message);
         return failure;
     }
-    against->theirs = sightings_of(&against->sightings, setup->request.p, setup->request.task.kind);
+    against->theirs = peer_residues_of(&against->peers, setup->request.p, setup->request.task.kind);
     against->residues = g_array_new(false, false, sizeof(Residue));
     against->comparison = comparison_new();
     against->own = own_run_new();
-    for (const Sighting *other = against->theirs.first; other < against->theirs.end; other++)
+    for (const PeerResidue *other = against->theirs.first; other < against->theirs.end; other++)
         g_array_append_vals(against->residues, &other->residue, 1);
     setup->timing.references = against->residues;
     return against->residues->len || setup->request.is_assignment ||
@@ -49,13 +49,13 @@ bool against_begin(Against *against, Settings *settings, GError **error)
                 setup->request.task.kind->name, setup->request.p);
 }
 
-static SightingRange theirs_at(Against *against, uint32_t iteration)
+static PeerRange theirs_at(Against *against, uint32_t iteration)
 {
     const Residue *all = (const Residue *)against->residues->data;
     const Residue *from = residues_from(against->residues, iteration);
     const Residue *to = residues_from(against->residues, iteration + 1ULL);
-    return (SightingRange){from ? against->theirs.first + (from - all) : against->theirs.end,
-                           to ? against->theirs.first + (to - all) : against->theirs.end};
+    return (PeerRange){from ? against->theirs.first + (from - all) : against->theirs.end,
+                       to ? against->theirs.first + (to - all) : against->theirs.end};
 }
 
 static void compare_anew(Against *against)
@@ -64,9 +64,9 @@ static void compare_anew(Against *against)
     comparison_add(&against->comparison, against->theirs, &against->own);
 }
 
-static void tell_change(Against *against, const Sighting *told)
+static void tell_change(Against *against, const PeerResidue *told)
 {
-    const Sighting *mismatch = against->comparison.mismatch;
+    const PeerResidue *mismatch = against->comparison.mismatch;
     if (mismatch == told)
         return;
     if (!mismatch) {
@@ -82,7 +82,7 @@ void against_note(Against *against, const Residue *own)
 {
     if (!against->residues)
         return;
-    const Sighting *told = against->comparison.mismatch;
+    const PeerResidue *told = against->comparison.mismatch;
     /* After an error the test goes back, and what it reported from there on no longer counts. */
     GArray *compared = against->own.residues;
     const Residue *undone = residues_from(compared, own->iteration);
@@ -90,7 +90,7 @@ void against_note(Against *against, const Residue *own)
         g_array_set_size(compared, (unsigned)(undone - (Residue *)compared->data));
         compare_anew(against);
     }
-    const SightingRange here = theirs_at(against, own->iteration);
+    const PeerRange here = theirs_at(against, own->iteration);
     if (here.first < here.end) {
         own_run_put(&against->own, *own);
         comparison_add(&against->comparison, here, &against->own);
@@ -104,7 +104,7 @@ bool against_end(Against *against, Checkpoint *state)
         return true;
     if (state)
         against_note(against, (Residue[]){residue_of(state)});
-    const Sighting *told = against->comparison.mismatch;
+    const PeerResidue *told = against->comparison.mismatch;
     if (state)
         own_run_put_state(&against->own, state);
     compare_anew(against);

@@ -7,9 +7,9 @@
 /* Starts as zero. */
 typedef struct {
     const char *path;
-    Sightings sightings;
-    SightingRange theirs; /* Those of this test. */
-    GArray *residues;     /* The same as Residues. */
+    PeerResidues peers;
+    PeerRange theirs; /* Those of this test. */
+    GArray *residues; /* The same as Residues. */
     Comparison comparison;
     OwnRun own; /* What was compared. */
 } Against;

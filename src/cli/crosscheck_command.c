@@ -38,14 +38,14 @@ static uint32_t imported_iterations(const OwnRun *own)
 }
 
 /* The Residues that llcl lacks, by rising iteration. */
-static GArray *list_wanted(SightingRange theirs, const OwnRun *own)
+static GArray *list_wanted(PeerRange theirs, const OwnRun *own)
 {
     GArray *wanted = g_array_new(false, false, sizeof(Residue));
     bool wants_verdict = false;
     Residue found;
     comparison_settle(theirs, own);
-    for (const Sighting *other = theirs.first; other < theirs.end; other++) {
-        if (!sighting_is_possible(other))
+    for (const PeerResidue *other = theirs.first; other < theirs.end; other++) {
+        if (!peer_residue_is_possible(other))
             continue;
         if (!own_run_find(own, other, &found))
             g_array_append_vals(wanted, &other->residue, 1);
@@ -58,7 +58,7 @@ static GArray *list_wanted(SightingRange theirs, const OwnRun *own)
     return wanted;
 }
 
-static bool compute(Settings *settings, SightingRange theirs, OwnRun *own, GError **error)
+static bool compute(Settings *settings, PeerRange theirs, OwnRun *own, GError **error)
 {
     const Residue *any = &theirs.first->residue;
     if (imported_iterations(own)) {
@@ -118,7 +118,7 @@ static json_t *iteration_or_null(uint32_t iteration, uint32_t p)
 static void show_comparison(const Residue *test, const char *factors, const Comparison *comparison)
 {
     const uint32_t p = test->p;
-    const Sighting *mismatch = comparison->mismatch;
+    const PeerResidue *mismatch = comparison->mismatch;
     g_autofree char *shifts = describe_shifts(comparison);
     g_autofree char *text = NULL;
     if (mismatch) {
@@ -139,7 +139,7 @@ static void show_comparison(const Residue *test, const char *factors, const Comp
     }
     g_autofree char *number = task_name_number(p, factors),
                     *rest = comparison_describe_rest(comparison);
-    const char *verdict = mismatch               ? "mismatch"
+    const char *outcome = mismatch               ? "mismatch"
                           : !comparison->agreed  ? "nothing"
                           : comparison->imported ? "consistent"
                                                  : "match";
@@ -147,7 +147,7 @@ static void show_comparison(const Residue *test, const char *factors, const Comp
     output_line(
         json_pack("{ss ss sI ss ss si si si si sb so so so}", "type", "crosscheck", "number",
                   number, "exponent", (json_int_t)p, "worktype", test->kind->name, "verdict",
-                  verdict, "agreed", comparison->agreed, "differed", comparison->differed,
+                  outcome, "agreed", comparison->agreed, "differed", comparison->differed,
                   "not-compared", comparison->missing, "undone", comparison->undone, "imported",
                   comparison->imported != 0, "shifts-differ",
                   knows_shifts ? json_boolean(comparison->own_shift != comparison->their_shift)
@@ -159,9 +159,9 @@ static void show_comparison(const Residue *test, const char *factors, const Comp
 }
 
 /* The results files of the folder, and their real paths in `paths`. */
-static Sightings read_own_results(QueueNames names, GHashTable *paths)
+static PeerResidues read_own_results(QueueNames names, GHashTable *paths)
 {
-    Sightings results = sightings_new();
+    PeerResidues results = peer_residues_new();
     g_autoptr(GArray) owners = queue_list(names.dir);
     for (unsigned i = 0; i < owners->len; i++) {
         g_autofree char *name = queue_results_path(names, g_array_index(owners, int, i));
@@ -173,7 +173,7 @@ static Sightings read_own_results(QueueNames names, GHashTable *paths)
             g_free(path);
         }
     }
-    sightings_sort(&results);
+    peer_residues_sort(&results);
     return results;
 }
 
@@ -189,7 +189,8 @@ static void show_lines(const char *type, const char *path, Unread lines, const c
 }
 
 /* A results file may be shared with another program; llcl's lines in it are no second opinion. */
-static bool read_theirs(Sightings *theirs, const char *name, GHashTable *own_paths, GError **error)
+static bool read_theirs(PeerResidues *theirs, const char *name, GHashTable *own_paths,
+                        GError **error)
 {
     GArray *all = theirs->all;
     const unsigned before = all->len;
@@ -200,8 +201,8 @@ static bool read_theirs(Sightings *theirs, const char *name, GHashTable *own_pat
     const bool is_own = path && g_hash_table_contains(own_paths, path);
     unsigned kept = before;
     for (unsigned i = before; i < all->len; i++)
-        if (!is_own || !g_array_index(all, Sighting, i).is_llcl)
-            g_array_index(all, Sighting, kept++) = g_array_index(all, Sighting, i);
+        if (!is_own || !g_array_index(all, PeerResidue, i).is_llcl)
+            g_array_index(all, PeerResidue, kept++) = g_array_index(all, PeerResidue, i);
     g_array_set_size(all, kept);
     show_lines("unread", name, unread, "llcl could not read what seems to be a residue there");
     if (kept == before)
@@ -231,18 +232,18 @@ static void show_unsettled(const GPtrArray *guesses, bool has_computed)
 }
 
 /* An interim residue that names no factors is the same for M and for each of its cofactors. */
-static bool names_number(const Sighting *sighting)
+static bool names_number(const PeerResidue *peer)
 {
-    return sighting->is_result || sighting->factors;
+    return peer->is_result || peer->factors;
 }
 
-/* The factors, or NULL for M itself, of each number that the sightings are known to be about. */
-static GPtrArray *list_numbers(SightingRange theirs)
+/* The factors, or NULL for M itself, of each number that the residues are known to be about. */
+static GPtrArray *list_numbers(PeerRange theirs)
 {
     GPtrArray *numbers = g_ptr_array_new();
     bool has_certain = false;
-    for (const Sighting *other = theirs.first; other < theirs.end; other++) {
-        if (!sighting_is_certain(other))
+    for (const PeerResidue *other = theirs.first; other < theirs.end; other++) {
+        if (!peer_residue_is_certain(other))
             continue;
         has_certain = true;
         if (names_number(other) && !g_ptr_array_find(numbers, other->factors, NULL))
@@ -253,12 +254,12 @@ static GPtrArray *list_numbers(SightingRange theirs)
     return numbers;
 }
 
-static Comparison compare_number(SightingRange theirs, const char *factors, const OwnRun *own)
+static Comparison compare_number(PeerRange theirs, const char *factors, const OwnRun *own)
 {
     Comparison comparison = comparison_new();
-    for (const Sighting *other = theirs.first; other < theirs.end; other++)
+    for (const PeerResidue *other = theirs.first; other < theirs.end; other++)
         if (!names_number(other) || other->factors == factors)
-            comparison_add(&comparison, (SightingRange){other, other + 1}, own);
+            comparison_add(&comparison, (PeerRange){other, other + 1}, own);
     if (!comparison.agreed && !comparison.mismatch)
         comparison.imported = imported_iterations(own);
     return comparison;
@@ -269,18 +270,18 @@ bool crosscheck_command(Settings *settings, char **operands, GError **error)
     if (!*operands)
         return fail(error, LLCL_ERROR_USAGE, "give another program's results, logs or checkpoints");
     g_autoptr(GHashTable) own_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(Sightings) results = read_own_results(settings_queue_names(settings), own_paths);
-    g_auto(Sightings) theirs = sightings_new();
+    g_auto(PeerResidues) results = read_own_results(settings_queue_names(settings), own_paths);
+    g_auto(PeerResidues) theirs = peer_residues_new();
     for (; *operands; operands++)
         if (!read_theirs(&theirs, *operands, own_paths, error))
             return false;
-    sightings_sort(&theirs);
+    peer_residues_sort(&theirs);
 
     bool has_compared = false, has_mismatch = false;
-    const Sighting *all = (const Sighting *)theirs.all->data;
-    for (SightingRange range = {all, all}; range.end < all + theirs.all->len;) {
+    const PeerResidue *all = (const PeerResidue *)theirs.all->data;
+    for (PeerRange range = {all, all}; range.end < all + theirs.all->len;) {
         const Residue *test = &range.end->residue;
-        range = sightings_of(&theirs, test->p, test->kind);
+        range = peer_residues_of(&theirs, test->p, test->kind);
         g_auto(OwnRun) own = own_run_read(settings->run.storage.dir, test->p, test->kind, &results);
         if (settings->compute && !compute(settings, range, &own, error))
             return false;

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/show.h"
-#include "daemon/service.h"
+#include "daemon/presence.h"
 #include "jobs/kinds.h"
 #include "store/activity.h"
 #include "store/folder.h"
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     double us_per_bit; /* An iteration's time over its exponent, which is nearly constant; or 0. */
     GArray *free_us;   /* Of double. */
-} Forecast;
+} Workload;
 
 static void add_stopped(GArray *tests, const char *dir, uint32_t p, const JobKind *kind)
 {
@@ -112,37 +112,37 @@ static void show_test(const Test *test, const char *device)
                 "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
 }
 
-static Forecast show_tests(const GArray *tests, char **devices)
+static Workload show_tests(const GArray *tests, char **devices)
 {
     const unsigned n_workers = devices ? g_strv_length(devices) : 0;
-    Forecast forecast = {
+    Workload workload = {
         0, g_array_set_size(g_array_new(false, true, sizeof(double)), MAX(n_workers, 1U))};
     g_autofree bool *is_busy = g_new0(bool, n_workers + 1);
     for (unsigned i = 0; i < tests->len; i++) {
         const Test *test = &g_array_index(tests, Test, i);
         const unsigned worker = (unsigned)test->activity.worker;
         show_test(test, worker < n_workers ? devices[worker] : NULL);
-        if (forecast.us_per_bit <= 0)
-            forecast.us_per_bit = test->activity.us_per_iteration / test->p;
+        if (workload.us_per_bit <= 0)
+            workload.us_per_bit = test->activity.us_per_iteration / test->p;
         if (worker < n_workers) {
             is_busy[worker] = true;
-            g_array_index(forecast.free_us, double, worker) = time_left_us(&test->activity);
+            g_array_index(workload.free_us, double, worker) = time_left_us(&test->activity);
         }
     }
     for (unsigned worker = 0; worker < n_workers; worker++)
         if (!is_busy[worker])
             output_line(NULL, "Worker %u (%s): idle", worker, devices[worker]);
-    return forecast;
+    return workload;
 }
 
 /* Gives the work to its owner, or to the worker that is free first, and returns when it ends. */
-static double forecast_end_us(Forecast *forecast, int owner, uint32_t p, uint32_t iterations)
+static double assign_work(Workload *workload, int owner, uint32_t p, uint32_t iterations)
 {
-    double *free_us = (double *)forecast->free_us->data;
-    unsigned worker = owner > 0 && (unsigned)owner < forecast->free_us->len ? (unsigned)owner : 0;
-    for (unsigned i = 1; owner == QUEUE_SHARED && i < forecast->free_us->len; i++)
+    double *free_us = (double *)workload->free_us->data;
+    unsigned worker = owner > 0 && (unsigned)owner < workload->free_us->len ? (unsigned)owner : 0;
+    for (unsigned i = 1; owner == QUEUE_SHARED && i < workload->free_us->len; i++)
         worker = free_us[i] < free_us[worker] ? i : worker;
-    return free_us[worker] += forecast->us_per_bit * p * iterations;
+    return free_us[worker] += workload->us_per_bit * p * iterations;
 }
 
 static const Test *find_test(const GArray *tests, const Job *job)
@@ -173,7 +173,7 @@ static void show_job(const Job *job, const char *path, bool is_running, double e
                 end ? end : "");
 }
 
-static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecast *forecast,
+static bool show_queue(QueueNames names, int owner, const GArray *tests, Workload *workload,
                        GError **error)
 {
     g_autofree char *path = queue_work_path(names, owner), *name = g_utf8_make_valid(path, -1);
@@ -188,8 +188,8 @@ static bool show_queue(QueueNames names, int owner, const GArray *tests, Forecas
         const bool is_running = test && test->is_running;
         const uint32_t left =
             task_iterations(&job->task, job->p) - (test ? test->activity.iteration : 0);
-        const double end_us = is_running ? time_left_us(&test->activity)
-                                         : forecast_end_us(forecast, owner, job->p, left);
+        const double end_us =
+            is_running ? time_left_us(&test->activity) : assign_work(workload, owner, job->p, left);
         if (i == SHOWN_LINES && i + 1 < n_jobs)
             output_line(NULL, "  ...");
         show_job(job, name, is_running, end_us, i < SHOWN_LINES || i + 1 == n_jobs);
@@ -280,7 +280,7 @@ bool status_command(Settings *settings, char **operands, GError **error)
     if (!g_file_test(names.dir, G_FILE_TEST_IS_DIR))
         return fail(error, LLCL_ERROR_FILE, "there is no folder %s", names.dir);
     int pid = 0;
-    g_auto(GStrv) devices = service_find(names.dir, &pid);
+    g_auto(GStrv) devices = presence_find(names.dir, &pid);
     output_line(json_pack("{ss sb so* si}", "type", "daemon", "running", devices != NULL, "pid",
                           devices ? json_integer(pid) : NULL, "workers",
                           devices ? g_strv_length(devices) : 0),
@@ -288,14 +288,14 @@ bool status_command(Settings *settings, char **operands, GError **error)
                 pid);
 
     g_autoptr(GArray) tests = find_tests(names.dir);
-    Forecast forecast = show_tests(tests, devices);
+    Workload workload = show_tests(tests, devices);
     g_autoptr(GArray) owners = queue_list(names.dir);
     for (unsigned i = 0; i < owners->len && !*error; i++) {
         const int owner = g_array_index(owners, int, i);
-        if (show_queue(names, owner, tests, &forecast, error) &&
+        if (show_queue(names, owner, tests, &workload, error) &&
             show_additions(names, owner, error))
             show_results(names, owner, error);
     }
-    g_array_unref(forecast.free_us);
+    g_array_unref(workload.free_us);
     return !*error;
 }

@@ -18,7 +18,7 @@ bool child_start(Child *child, char **arguments, char **environment, const Child
     return child->process;
 }
 
-bool child_poll(Child *child, int64_t waited_us, OsEnding *ending)
+bool child_poll(Child *child, int64_t waited_us, OsExit *ending)
 {
     child->silent_us = os_child_take_beats(child->process) ? 0 : child->silent_us + waited_us;
     if (!os_child_collect(child->process, ending))

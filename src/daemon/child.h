@@ -23,7 +23,7 @@ bool child_start(Child *child, char **arguments, char **environment, const Child
                  GError **error);
 
 /* Counts silence, and returns true with its ending once the process has ended. */
-bool child_poll(Child *child, int64_t waited_us, OsEnding *ending);
+bool child_poll(Child *child, int64_t waited_us, OsExit *ending);
 
 /* In the process itself: whether it is a child, and if so its orders. */
 bool child_read_orders(ChildOrders *orders);

@@ -1,7 +1,7 @@
 #include "daemon/daemon.h"
 
 #include "daemon/dispatch.h"
-#include "daemon/service.h"
+#include "daemon/presence.h"
 #include "os/service.h"
 #include "os/signals.h"
 #include "store/activity.h"
@@ -18,7 +18,7 @@
 #define SET_ASIDE_US (10 * G_TIME_SPAN_MINUTE)
 
 /* A device is left once it has failed so many jobs in a row. */
-#define MAX_STRIKES 2
+#define MAX_FAILED_JOBS 2
 
 /* How long the workers of a daemon that died get to save; and this one's, when it stops. */
 #define ORPHAN_WAIT_US (3 * G_USEC_PER_SEC)
@@ -32,20 +32,20 @@ typedef struct {
     Claim *claim;
     char *place;       /* Where the work folder was last seen. */
     GPtrArray *queues; /* The shared one, then each worker's. */
-    Slot *slots;
-    unsigned n_slots;
+    Worker *workers;
+    unsigned n_workers;
     GError *failure; /* Of the last job that was set aside and has not been done since. */
     uint32_t failed_p;
 } Daemon;
 
 G_GNUC_PRINTF(3, 4)
-static void tell(const Daemon *daemon, const Slot *slot, const char *format, ...)
+static void tell(const Daemon *daemon, const Worker *worker, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    daemon->options->worker_notice(slot->index, message);
+    daemon->options->worker_notice(worker->index, message);
 }
 
 static uint32_t job_reach(const Daemon *daemon, const Job *job)
@@ -55,54 +55,54 @@ static uint32_t job_reach(const Daemon *daemon, const Job *job)
     return last ? checkpoint_reach(last) : 0;
 }
 
-static void set_aside(Daemon *daemon, Slot *slot, int status)
+static void set_aside(Daemon *daemon, Worker *worker, int status)
 {
     const LlclError code = status == STATUS_USAGE      ? LLCL_ERROR_USAGE
                            : status == STATUS_MISMATCH ? LLCL_ERROR_MISMATCH
                            : status == STATUS_FILE     ? LLCL_ERROR_FILE
                                                        : LLCL_ERROR_DEVICE;
     g_clear_error(&daemon->failure);
-    daemon->failed_p = slot->job.p;
-    fail(&daemon->failure, code, "M%u could not be done, and stays in %s", slot->job.p,
-         slot->source->path);
-    tell(daemon, slot, "setting M%u aside%s", slot->job.p,
+    daemon->failed_p = worker->job.p;
+    fail(&daemon->failure, code, "M%u could not be done, and stays in %s", worker->job.p,
+         worker->source->path);
+    tell(daemon, worker, "setting M%u aside%s", worker->job.p,
          daemon->options->once ? "" : " for ten minutes");
-    dispatch_set_aside(slot, daemon->options->once ? INT64_MAX / 2 : SET_ASIDE_US);
-    slot->is_retired = code == LLCL_ERROR_DEVICE && ++slot->strikes >= MAX_STRIKES;
-    if (slot->is_retired)
-        tell(daemon, slot, "%s keeps failing, and gets no more work",
-             daemon->options->device_names[slot->index]);
+    dispatch_set_aside(worker, daemon->options->once ? INT64_MAX / 2 : SET_ASIDE_US);
+    worker->is_disabled = code == LLCL_ERROR_DEVICE && ++worker->failed_jobs >= MAX_FAILED_JOBS;
+    if (worker->is_disabled)
+        tell(daemon, worker, "%s keeps failing, and gets no more work",
+             daemon->options->device_names[worker->index]);
 }
 
-static void take_failure(Daemon *daemon, Slot *slot, int status)
+static void take_failure(Daemon *daemon, Worker *worker, int status)
 {
-    queue_clear_locks(slot->source);
-    if (job_reach(daemon, &slot->job) > slot->reach)
-        slot->failures = slot->strikes = 0;
-    slot->failures += status > 0 && status <= STATUS_FILE ? GIVE_UP_WEIGHT : 1;
-    if (status == STATUS_USAGE || slot->failures >= MAX_FAILURES) {
-        set_aside(daemon, slot, status);
+    queue_clear_locks(worker->source);
+    if (job_reach(daemon, &worker->job) > worker->reach)
+        worker->failures = worker->failed_jobs = 0;
+    worker->failures += status > 0 && status <= STATUS_FILE ? GIVE_UP_WEIGHT : 1;
+    if (status == STATUS_USAGE || worker->failures >= MAX_FAILURES) {
+        set_aside(daemon, worker, status);
         return;
     }
-    tell(daemon, slot, "M%u will start again from its checkpoint", slot->job.p);
-    slot->start_us = g_get_monotonic_time() + ((int64_t)FIRST_PAUSE_US << slot->failures);
+    tell(daemon, worker, "M%u will start again from its checkpoint", worker->job.p);
+    worker->start_us = g_get_monotonic_time() + ((int64_t)FIRST_PAUSE_US << worker->failures);
 }
 
-static void take_ending(Daemon *daemon, Slot *slot, OsEnding ending)
+static void take_exit(Daemon *daemon, Worker *worker, OsExit ending)
 {
     if (ending.status == STATUS_DONE) {
-        queue_finish(slot->source, &slot->job);
-        slot->source = NULL;
-        slot->strikes = 0;
-        if (daemon->failed_p == slot->job.p)
+        queue_finish(worker->source, &worker->job);
+        worker->source = NULL;
+        worker->failed_jobs = 0;
+        if (daemon->failed_p == worker->job.p)
             g_clear_error(&daemon->failure);
     } else if (os_signal_is_no_reader(ending.status - STATUS_SIGNAL)) {
         /* Nobody reads the output any more, which ends the daemon as it would any program. */
         os_signal_no_reader();
     } else if (!daemon->options->should_stop()) {
         if (ending.cause)
-            tell(daemon, slot, "its process ended: %s", ending.cause);
-        take_failure(daemon, slot, ending.status);
+            tell(daemon, worker, "its process ended: %s", ending.cause);
+        take_failure(daemon, worker, ending.status);
     }
 }
 
@@ -110,18 +110,18 @@ static void take_ending(Daemon *daemon, Slot *slot, OsEnding ending)
  * leaves out any that the machine spent suspended. */
 static int64_t wait_for_children(const Daemon *daemon)
 {
-    g_autofree OsChild **processes = g_new(OsChild *, daemon->n_slots);
+    g_autofree OsChild **processes = g_new(OsChild *, daemon->n_workers);
     int timeout_ms = TICK_MS;
-    for (unsigned i = 0; i < daemon->n_slots; i++) {
-        const Slot *slot = &daemon->slots[i];
-        processes[i] = slot->child.process;
+    for (unsigned i = 0; i < daemon->n_workers; i++) {
+        const Worker *worker = &daemon->workers[i];
+        processes[i] = worker->child.process;
         /* It is on its way out, or about to start again. */
-        if (slot->source && (!processes[i] || os_child_is_ending(processes[i])) &&
-            slot->child.silent_us < G_USEC_PER_SEC)
+        if (worker->source && (!processes[i] || os_child_is_ending(processes[i])) &&
+            worker->child.silent_us < G_USEC_PER_SEC)
             timeout_ms = 2;
     }
     const int64_t start_us = g_get_monotonic_time();
-    os_children_wait(processes, daemon->n_slots, timeout_ms);
+    os_children_wait(processes, daemon->n_workers, timeout_ms);
     return MIN(g_get_monotonic_time() - start_us, 2 * TICK_MS * 1000);
 }
 
@@ -130,14 +130,14 @@ static unsigned watch_children(Daemon *daemon)
 {
     const int64_t waited_us = wait_for_children(daemon);
     unsigned running = 0;
-    for (Slot *slot = daemon->slots; slot < daemon->slots + daemon->n_slots; slot++) {
-        Child *child = &slot->child;
-        OsEnding ending;
+    for (Worker *worker = daemon->workers; worker < daemon->workers + daemon->n_workers; worker++) {
+        Child *child = &worker->child;
+        OsExit ending;
         if (child->process && child_poll(child, waited_us, &ending))
-            take_ending(daemon, slot, ending);
+            take_exit(daemon, worker, ending);
         if (child->process &&
             child->silent_us > 2 * daemon->options->watchdog_us + G_USEC_PER_SEC) {
-            tell(daemon, slot, "its process has hung, and is killed");
+            tell(daemon, worker, "its process has hung, and is killed");
             os_child_kill(child->process);
             child->silent_us = 0;
         }
@@ -146,37 +146,37 @@ static unsigned watch_children(Daemon *daemon)
     return running;
 }
 
-static void start_job(Daemon *daemon, Slot *slot)
+static void start_job(Daemon *daemon, Worker *worker)
 {
-    const ChildOrders orders = {slot->index, daemon->n_slots, slot->source->owner, slot->device,
-                                slot->job};
-    slot->reach = job_reach(daemon, &slot->job);
+    const ChildOrders orders = {worker->index, daemon->n_workers, worker->source->owner,
+                                worker->device, worker->job};
+    worker->reach = job_reach(daemon, &worker->job);
     g_autoptr(GError) failure = NULL;
-    if (child_start(&slot->child, daemon->options->arguments, daemon->options->environment, &orders,
-                    &failure))
+    if (child_start(&worker->child, daemon->options->arguments, daemon->options->environment,
+                    &orders, &failure))
         return;
-    tell(daemon, slot, "%s", failure->message);
-    take_failure(daemon, slot, STATUS_FILE);
+    tell(daemon, worker, "%s", failure->message);
+    take_failure(daemon, worker, STATUS_FILE);
 }
 
-static void find_job(Daemon *daemon, Slot *slot)
+static void find_job(Daemon *daemon, Worker *worker)
 {
-    const uint32_t told = slot->passed_over;
-    dispatch_next(slot, daemon->slots, daemon->n_slots, daemon->queues->pdata[0]);
-    if (slot->passed_over && slot->passed_over != told)
-        tell(daemon, slot, "passing over M%u while another llcl tests it", slot->passed_over);
+    const uint32_t told = worker->passed_over;
+    dispatch_next(worker, daemon->workers, daemon->n_workers, daemon->queues->pdata[0]);
+    if (worker->passed_over && worker->passed_over != told)
+        tell(daemon, worker, "passing over M%u while another llcl tests it", worker->passed_over);
 }
 
 /* Returns whether any worker has a job. */
 static bool start_jobs(Daemon *daemon)
 {
     bool is_busy = false;
-    for (Slot *slot = daemon->slots; slot < daemon->slots + daemon->n_slots; slot++) {
-        if (!slot->source && !slot->is_retired)
-            find_job(daemon, slot);
-        if (slot->source && !slot->child.process && g_get_monotonic_time() >= slot->start_us)
-            start_job(daemon, slot);
-        is_busy |= slot->source != NULL;
+    for (Worker *worker = daemon->workers; worker < daemon->workers + daemon->n_workers; worker++) {
+        if (!worker->source && !worker->is_disabled)
+            find_job(daemon, worker);
+        if (worker->source && !worker->child.process && g_get_monotonic_time() >= worker->start_us)
+            start_job(daemon, worker);
+        is_busy |= worker->source != NULL;
     }
     return is_busy;
 }
@@ -199,8 +199,8 @@ static bool refresh_queues(Daemon *daemon, const GError **lasting)
 
 static bool has_device(const Daemon *daemon)
 {
-    for (unsigned i = 0; i < daemon->n_slots; i++)
-        if (!daemon->slots[i].is_retired)
+    for (unsigned i = 0; i < daemon->n_workers; i++)
+        if (!daemon->workers[i].is_disabled)
             return true;
     return false;
 }
@@ -261,9 +261,9 @@ static bool serve(Daemon *daemon, GError **error)
 static void stop_children(Daemon *daemon)
 {
     bool has_children = false;
-    for (unsigned i = 0; i < daemon->n_slots; i++)
-        if (daemon->slots[i].child.process)
-            has_children |= os_child_ask_to_stop(daemon->slots[i].child.process);
+    for (unsigned i = 0; i < daemon->n_workers; i++)
+        if (daemon->workers[i].child.process)
+            has_children |= os_child_ask_to_stop(daemon->workers[i].child.process);
     const int64_t end_us = g_get_monotonic_time() + STOP_WAIT_US;
     while (has_children && g_get_monotonic_time() < end_us)
         has_children = watch_children(daemon) > 0;
@@ -292,7 +292,7 @@ static void await_orphans(const DaemonOptions *options)
 static bool open_queues(Daemon *daemon, GError **error)
 {
     const DaemonOptions *options = daemon->options;
-    for (int owner = QUEUE_SHARED; owner < (int)daemon->n_slots; owner++) {
+    for (int owner = QUEUE_SHARED; owner < (int)daemon->n_workers; owner++) {
         Queue *queue = queue_new(options->names, owner, options->notice);
         g_ptr_array_add(daemon->queues, queue);
         queue_clear_locks(queue);
@@ -300,11 +300,11 @@ static bool open_queues(Daemon *daemon, GError **error)
         if (!queue->list)
             return fail(error, (LlclError)queue->trouble->code, "%s", queue->trouble->message);
         if (owner != QUEUE_SHARED)
-            daemon->slots[owner].own = queue;
+            daemon->workers[owner].own = queue;
     }
     g_autoptr(GArray) owners = queue_list(options->names.dir);
     for (unsigned i = 0; i < owners->len; i++)
-        if (g_array_index(owners, int, i) >= (int)daemon->n_slots)
+        if (g_array_index(owners, int, i) >= (int)daemon->n_workers)
             notify(options->notice, "worktodo-%d.txt has no worker; see --device",
                    g_array_index(owners, int, i));
     return true;
@@ -312,19 +312,19 @@ static bool open_queues(Daemon *daemon, GError **error)
 
 bool daemon_run(const DaemonOptions *options, GError **error)
 {
-    g_autoptr(Claim) claim = service_claim(options->names.dir, options->device_names, error);
+    g_autoptr(Claim) claim = presence_claim(options->names.dir, options->device_names, error);
     if (!claim)
         return false;
     Daemon daemon = {.options = options,
                      .claim = claim,
                      .queues = g_ptr_array_new_with_free_func((GDestroyNotify)queue_free),
-                     .n_slots = g_strv_length(options->devices)};
-    daemon.slots = g_new(Slot, daemon.n_slots);
-    for (unsigned i = 0; i < daemon.n_slots; i++)
-        daemon.slots[i] =
-            (Slot){.index = i,
-                   .device = options->devices[i],
-                   .set_aside = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                     .n_workers = g_strv_length(options->devices)};
+    daemon.workers = g_new(Worker, daemon.n_workers);
+    for (unsigned i = 0; i < daemon.n_workers; i++)
+        daemon.workers[i] =
+            (Worker){.index = i,
+                     .device = options->devices[i],
+                     .set_aside = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     await_orphans(options);
     bool served = open_queues(&daemon, error);
     if (served) {
@@ -334,9 +334,9 @@ bool daemon_run(const DaemonOptions *options, GError **error)
         stop_children(&daemon);
     }
 
-    for (unsigned i = 0; i < daemon.n_slots; i++)
-        g_hash_table_unref(daemon.slots[i].set_aside);
-    g_free(daemon.slots);
+    for (unsigned i = 0; i < daemon.n_workers; i++)
+        g_hash_table_unref(daemon.workers[i].set_aside);
+    g_free(daemon.workers);
     g_free(daemon.place);
     g_ptr_array_unref(daemon.queues);
     g_clear_error(&daemon.failure);

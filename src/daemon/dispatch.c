@@ -2,61 +2,61 @@
 
 #include "store/folder.h"
 
-static bool is_set_aside(const Slot *slot, const Job *job)
+static bool is_set_aside(const Worker *worker, const Job *job)
 {
-    if (g_hash_table_size(slot->set_aside) == 0)
+    if (g_hash_table_size(worker->set_aside) == 0)
         return false;
     g_autofree char *line = work_line_format(job);
-    const int64_t *until_us = g_hash_table_lookup(slot->set_aside, line);
+    const int64_t *until_us = g_hash_table_lookup(worker->set_aside, line);
     if (until_us && *until_us > g_get_monotonic_time())
         return true;
-    g_hash_table_remove(slot->set_aside, line);
+    g_hash_table_remove(worker->set_aside, line);
     return false;
 }
 
 /* An exponent has one folder, so it runs once at a time, whatever the kind of test. */
-static bool is_taken(uint32_t p, const Slot *slots, unsigned n_slots, const Queue *shared)
+static bool is_taken(uint32_t p, const Worker *workers, unsigned n_workers, const Queue *shared)
 {
-    for (const Slot *slot = slots; slot < slots + n_slots; slot++)
-        if ((slot->source && slot->job.p == p) || queue_is_finishing(slot->own, p))
+    for (const Worker *worker = workers; worker < workers + n_workers; worker++)
+        if ((worker->source && worker->job.p == p) || queue_is_finishing(worker->own, p))
             return true;
     return queue_is_finishing(shared, p);
 }
 
-static bool is_run_elsewhere(Slot *slot, uint32_t p, const char *dir)
+static bool is_run_elsewhere(Worker *worker, uint32_t p, const char *dir)
 {
     g_autofree char *post = folder_read_post(dir, p);
-    if (post && !slot->passed_over)
-        slot->passed_over = p;
+    if (post && !worker->passed_over)
+        worker->passed_over = p;
     return post;
 }
 
-void dispatch_next(Slot *slot, const Slot *slots, unsigned n_slots, Queue *shared)
+void dispatch_next(Worker *worker, const Worker *workers, unsigned n_workers, Queue *shared)
 {
-    Queue *const queues[] = {slot->own, shared};
-    slot->passed_over = 0;
+    Queue *const queues[] = {worker->own, shared};
+    worker->passed_over = 0;
     for (unsigned pass = 0; pass < 2 * G_N_ELEMENTS(queues); pass++) {
         Queue *queue = queues[pass % G_N_ELEMENTS(queues)];
         const bool wants_urgent = pass < G_N_ELEMENTS(queues);
         for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++) {
             const Job *job = &g_array_index(queue->list->jobs, Job, i);
-            if (job->task.kind->is_urgent != wants_urgent || is_set_aside(slot, job) ||
-                is_taken(job->p, slots, n_slots, shared) ||
-                is_run_elsewhere(slot, job->p, shared->dir))
+            if (job->task.kind->is_urgent != wants_urgent || is_set_aside(worker, job) ||
+                is_taken(job->p, workers, n_workers, shared) ||
+                is_run_elsewhere(worker, job->p, shared->dir))
                 continue;
-            slot->source = queue;
-            slot->job = *job;
-            slot->failures = 0;
-            slot->start_us = 0;
+            worker->source = queue;
+            worker->job = *job;
+            worker->failures = 0;
+            worker->start_us = 0;
             return;
         }
     }
 }
 
-void dispatch_set_aside(Slot *slot, int64_t duration_us)
+void dispatch_set_aside(Worker *worker, int64_t duration_us)
 {
     const int64_t until_us = g_get_monotonic_time() + duration_us;
-    g_hash_table_insert(slot->set_aside, work_line_format(&slot->job),
+    g_hash_table_insert(worker->set_aside, work_line_format(&worker->job),
                         g_memdup2(&until_us, sizeof until_us));
-    slot->source = NULL;
+    worker->source = NULL;
 }

@@ -45,10 +45,10 @@ void checkpoint_unref(Checkpoint *checkpoint)
     g_atomic_rc_box_release_full(checkpoint, clear);
 }
 
-void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint)
+void checkpoint_assign(Checkpoint **variable, Checkpoint *checkpoint)
 {
-    Checkpoint *old = *slot;
-    *slot = checkpoint ? checkpoint_ref(checkpoint) : NULL;
+    Checkpoint *old = *variable;
+    *variable = checkpoint ? checkpoint_ref(checkpoint) : NULL;
     if (old)
         checkpoint_unref(old);
 }

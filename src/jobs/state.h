@@ -71,8 +71,8 @@ Checkpoint *checkpoint_ref(Checkpoint *checkpoint);
 void checkpoint_unref(Checkpoint *checkpoint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkpoint, checkpoint_unref)
 
-/* Makes *slot refer to `checkpoint`. Either may be NULL. */
-void checkpoint_assign(Checkpoint **slot, Checkpoint *checkpoint);
+/* Makes *variable refer to `checkpoint`. Either may be NULL. */
+void checkpoint_assign(Checkpoint **variable, Checkpoint *checkpoint);
 
 /* Takes the sum; and tells whether the residue still has it. A file's CRC misses what happens to a
  * state in memory, where it may lie for minutes. */

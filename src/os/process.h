@@ -34,10 +34,10 @@ bool os_child_take_beats(OsChild *child);
 typedef struct {
     int status;        /* That it exited with, or -1. */
     const char *cause; /* What ended it instead, or NULL. */
-} OsEnding;
+} OsExit;
 
 /* Once the process has ended, says how, frees the child and returns true. */
-bool os_child_collect(OsChild *child, OsEnding *ending);
+bool os_child_collect(OsChild *child, OsExit *ending);
 
 /* In the child itself: first the one, then the other as often as it likes. A beat never waits. */
 void os_child_init(void);

@@ -8,7 +8,7 @@ Comparison comparison_new(void)
 }
 
 /* Three times a third of x is x plus 0, 1 or 2 times M. */
-static bool agrees(const Sighting *theirs, const Residue *own)
+static bool agrees(const PeerResidue *theirs, const Residue *own)
 {
     if (!theirs->is_third)
         return theirs->residue.res64 == own->res64;
@@ -25,7 +25,7 @@ static bool is_imported(const Residue *own)
 typedef enum { MISSING, AGREES, OTHER_RESIDUE, OTHER_VERDICT } Outcome;
 
 /* A verdict does not follow from a res64, so a result must agree in both. */
-static Outcome compare(const Sighting *theirs, const Residue *own, const OwnRun *run)
+static Outcome compare(const PeerResidue *theirs, const Residue *own, const OwnRun *run)
 {
     if (!own || is_imported(own))
         return MISSING;
@@ -41,7 +41,7 @@ static Outcome compare(const Sighting *theirs, const Residue *own, const OwnRun 
     return verdict.res64 == theirs->is_prime ? AGREES : OTHER_VERDICT;
 }
 
-static void add_one(Comparison *comparison, const Sighting *theirs, const OwnRun *run)
+static void add_one(Comparison *comparison, const PeerResidue *theirs, const OwnRun *run)
 {
     Residue found;
     const Residue *other = &theirs->residue,
@@ -70,26 +70,26 @@ static void add_one(Comparison *comparison, const Sighting *theirs, const OwnRun
     }
 }
 
-void comparison_settle(SightingRange theirs, const OwnRun *own)
+void comparison_settle(PeerRange theirs, const OwnRun *own)
 {
     Residue residue;
-    for (const Sighting *other = theirs.first; other < theirs.end; other++)
+    for (const PeerResidue *other = theirs.first; other < theirs.end; other++)
         if (other->guess && other->guess->reading < 0 && own_run_find(own, other, &residue) &&
             agrees(other, &residue))
             other->guess->reading = other->reading;
 }
 
-void comparison_add(Comparison *comparison, SightingRange theirs, const OwnRun *own)
+void comparison_add(Comparison *comparison, PeerRange theirs, const OwnRun *own)
 {
     comparison_settle(theirs, own);
-    for (const Sighting *other = theirs.first; other < theirs.end; other++)
-        if (sighting_is_certain(other))
+    for (const PeerResidue *other = theirs.first; other < theirs.end; other++)
+        if (peer_residue_is_certain(other))
             add_one(comparison, other, own);
 }
 
 char *comparison_describe_mismatch(const Comparison *comparison)
 {
-    const Sighting *theirs = comparison->mismatch;
+    const PeerResidue *theirs = comparison->mismatch;
     const Residue *residue = &theirs->residue;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "the first difference is at iteration %u%s, where %s",

@@ -30,7 +30,7 @@ static const JobKind *find_test(const json_t *object, bool is_output)
     return NULL;
 }
 
-bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type, bool *is_unsure)
+bool json_line_read(PeerResidue *peer, const char *line, unsigned assumed_type, bool *is_unsure)
 {
     json_auto_t *object = json_loads(line, JSON_DISABLE_EOF_CHECK, NULL);
     const bool is_output = json_object_get(object, "type");
@@ -46,20 +46,18 @@ bool json_line_read(Sighting *sighting, const char *line, unsigned assumed_type,
                   type = count_of(object, "residue-type");
     const int64_t shift = MAX(count_of(object, "shift-count"), count_of(object, "offset"));
     g_autofree char *factors = result_known_factors(object);
-    sighting->is_result = iteration < 0;
+    peer->is_result = iteration < 0;
     /* For PRP, `prime` is about M, or in release 0.1.0 about a cofactor that it does not name. */
     const json_t *flag =
         json_object_get(object, kind->has_residue_types ? "probable-prime" : "prime");
-    sighting->is_prime = has_text(object, "status", "P") || json_is_true(flag);
-    sighting->has_verdict =
-        sighting->is_result &&
-        (sighting->is_prime || has_text(object, "status", "C") || json_is_false(flag));
-    sighting->factors = g_intern_string(factors);
-    sighting->is_llcl = is_output || has_text(json_object_get(object, "program"), "name", "llcl");
-    sighting->residue.imported =
-        (uint32_t)CLAMP(count_of(object, "imported-iteration"), 0, UINT32_MAX);
-    *is_unsure = kind->has_residue_types && sighting->is_result && res64 && type < 0;
-    return sighting_place(sighting, (Statement){kind, (uint64_t)count_of(object, "exponent"),
+    peer->is_prime = has_text(object, "status", "P") || json_is_true(flag);
+    peer->has_verdict = peer->is_result &&
+                        (peer->is_prime || has_text(object, "status", "C") || json_is_false(flag));
+    peer->factors = g_intern_string(factors);
+    peer->is_llcl = is_output || has_text(json_object_get(object, "program"), "name", "llcl");
+    peer->residue.imported = (uint32_t)CLAMP(count_of(object, "imported-iteration"), 0, UINT32_MAX);
+    *is_unsure = kind->has_residue_types && peer->is_result && res64 && type < 0;
+    return peer_residue_place(peer, (Statement){kind, (uint64_t)count_of(object, "exponent"),
                                                 (uint64_t)iteration, value, res64, shift,
                                                 type >= 0 ? type
                                                 : factors ? 5

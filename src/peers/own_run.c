@@ -65,9 +65,9 @@ static void put_if_missing(OwnRun *own, Residue residue)
         own_run_put(own, residue);
 }
 
-static bool is_own_result(const Sighting *sighting)
+static bool is_own_result(const PeerResidue *peer)
 {
-    return sighting->is_llcl && sighting->is_result && !sighting->guess;
+    return peer->is_llcl && peer->is_result && !peer->guess;
 }
 
 char *own_run_spare_dir(const char *dir, uint32_t p)
@@ -77,11 +77,11 @@ char *own_run_spare_dir(const char *dir, uint32_t p)
 }
 
 /* The folder counts first, then the newest result, then what cross-checks have computed. */
-OwnRun own_run_read(const char *dir, uint32_t p, const JobKind *kind, const Sightings *results)
+OwnRun own_run_read(const char *dir, uint32_t p, const JobKind *kind, const PeerResidues *results)
 {
     OwnRun own = read_folder(dir, p, kind);
-    own.results = sightings_of(results, p, kind);
-    for (const Sighting *next = own.results.end; next > own.results.first; next--)
+    own.results = peer_residues_of(results, p, kind);
+    for (const PeerResidue *next = own.results.end; next > own.results.first; next--)
         if (is_own_result(&next[-1]))
             put_if_missing(&own, next[-1].residue);
     g_autofree char *spare_dir = own_run_spare_dir(dir, p);
@@ -94,7 +94,7 @@ OwnRun own_run_read(const char *dir, uint32_t p, const JobKind *kind, const Sigh
 }
 
 /* The last residue gives the verdict for any factors, at some cost; a result, only for its own. */
-bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *residue)
+bool own_run_find_verdict(const OwnRun *own, const PeerResidue *theirs, Residue *residue)
 {
     const uint32_t p = theirs->residue.p;
     const bool has_types = theirs->residue.kind->has_residue_types;
@@ -114,7 +114,7 @@ bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *re
                                  : probable_prime_holds(prepared, own->final->residue);
         return true;
     }
-    for (const Sighting *next = own->results.end; next > own->results.first; next--) {
+    for (const PeerResidue *next = own->results.end; next > own->results.first; next--) {
         if (is_own_result(&next[-1]) && next[-1].factors == theirs->factors) {
             *residue = next[-1].residue;
             residue->res64 = next[-1].is_prime;
@@ -124,7 +124,7 @@ bool own_run_find_verdict(const OwnRun *own, const Sighting *theirs, Residue *re
     return false;
 }
 
-bool own_run_find(const OwnRun *own, const Sighting *theirs, Residue *residue)
+bool own_run_find(const OwnRun *own, const PeerResidue *theirs, Residue *residue)
 {
     if (theirs->residue.iteration == PRP_VERDICT(theirs->residue.p))
         return own_run_find_verdict(own, theirs, residue);

@@ -25,16 +25,16 @@ typedef struct {
     uint64_t announced;  /* The iteration that a heading gave for the next line, or 0. */
     Guess *guess;        /* That its lines share, or NULL. */
     const char *factors; /* That a heading gave. */
-    unsigned first;      /* The number of Sightings when it began. */
+    unsigned first;      /* The number of PeerResidues when it began. */
     unsigned test_first; /* The same for its test, which outlasts a restart of the program. */
-} Run;
+} LoggedRun;
 
 typedef struct {
-    Sightings *sightings;
+    PeerResidues *peers;
     const char *path;
     unsigned line;
     Unread *unread;
-    GHashTable *runs[N_PROGRAMS]; /* From an exponent to its Run. */
+    GHashTable *runs[N_PROGRAMS]; /* From an exponent to its LoggedRun. */
     uint64_t last_p[N_PROGRAMS];
 } Reader;
 
@@ -65,23 +65,21 @@ static void count_unread(const Reader *reader, unsigned line)
     unread->first_line = unread->count++ ? MIN(unread->first_line, line) : line;
 }
 
-static void restart_run(const Reader *reader, Run *run, TestSaid test)
+static void restart_run(const Reader *reader, LoggedRun *run, TestSaid test)
 {
-    *run = (Run){.p = run->p,
-                 .test = test,
-                 .first = reader->sightings->all->len,
-                 .test_first = run->test_first};
+    *run = (LoggedRun){
+        .p = run->p, .test = test, .first = reader->peers->all->len, .test_first = run->test_first};
 }
 
-static Run *find_run(Reader *reader, Program program, const GMatchInfo *match)
+static LoggedRun *find_run(Reader *reader, Program program, const GMatchInfo *match)
 {
     if (match_has(match, "p"))
         reader->last_p[program] = match_number(match, "p", 10);
-    Run *run = g_hash_table_lookup(reader->runs[program], &reader->last_p[program]);
+    LoggedRun *run = g_hash_table_lookup(reader->runs[program], &reader->last_p[program]);
     if (!run) {
         run = g_memdup2(
-            &(Run){.p = reader->last_p[program], .test_first = reader->sightings->all->len},
-            sizeof(Run));
+            &(LoggedRun){.p = reader->last_p[program], .test_first = reader->peers->all->len},
+            sizeof(LoggedRun));
         restart_run(reader, run, SAYS_NOTHING);
         g_hash_table_insert(reader->runs[program], &run->p, run);
     }
@@ -89,33 +87,33 @@ static Run *find_run(Reader *reader, Program program, const GMatchInfo *match)
 }
 
 /* Prime95's results.txt names another base than 3 only at the end of the test. */
-static void take_back_run(const Reader *reader, const Run *run)
+static void take_back_run(const Reader *reader, const LoggedRun *run)
 {
-    GArray *all = reader->sightings->all;
+    GArray *all = reader->peers->all;
     unsigned line = 0;
     for (unsigned i = run->first; i < all->len; i++) {
-        Sighting *sighting = &g_array_index(all, Sighting, i);
-        if (sighting->residue.p != run->p || !sighting->is_third)
+        PeerResidue *peer = &g_array_index(all, PeerResidue, i);
+        if (peer->residue.p != run->p || !peer->is_third)
             continue;
-        if (!sighting->guess && sighting->line != line)
-            count_unread(reader, sighting->line);
-        line = sighting->line;
-        sighting->residue.p = 0;
+        if (!peer->guess && peer->line != line)
+            count_unread(reader, peer->line);
+        line = peer->line;
+        peer->residue.p = 0;
     }
 }
 
 /* The run has gone back to a save, so what it computed past that has no part in its result. */
-static void undo_past(const Reader *reader, Run *run, uint64_t iteration)
+static void undo_past(const Reader *reader, LoggedRun *run, uint64_t iteration)
 {
-    GArray *all = reader->sightings->all;
+    GArray *all = reader->peers->all;
     for (unsigned i = all->len; i-- > run->test_first;) {
-        Sighting *sighting = &g_array_index(all, Sighting, i);
-        const TestSaid other = sighting->residue.kind == &ll_kind ? SAYS_PRP : SAYS_LL;
-        if (sighting->residue.p != run->p || run->test == other)
+        PeerResidue *peer = &g_array_index(all, PeerResidue, i);
+        const TestSaid other = peer->residue.kind == &ll_kind ? SAYS_PRP : SAYS_LL;
+        if (peer->residue.p != run->p || run->test == other)
             continue;
-        if (sighting->is_result || sighting->residue.iteration <= iteration)
+        if (peer->is_result || peer->residue.iteration <= iteration)
             break;
-        sighting->is_undone = true;
+        peer->is_undone = true;
     }
     if (iteration == 0)
         run->test_first = all->len;
@@ -162,7 +160,7 @@ static unsigned list_readings(Reading *readings, const LineForm *form, TestSaid 
 }
 
 /* For a PRP result in words that have stood for every type. A bare verdict is the same in all. */
-static unsigned list_types(Reading *readings, const Sighting *result)
+static unsigned list_types(Reading *readings, const PeerResidue *result)
 {
     const unsigned count = result->factors || result->is_prime ? 1 : N_TYPES;
     for (unsigned i = 0; i < count; i++)
@@ -176,7 +174,7 @@ static const char *match_factors(const GMatchInfo *match)
     return factors && *factors ? g_intern_string(g_strdelimit(factors + 1, "/", ',')) : NULL;
 }
 
-static bool place(Sighting *sighting, const LineForm *form, const GMatchInfo *match, uint64_t p,
+static bool place(PeerResidue *peer, const LineForm *form, const GMatchInfo *match, uint64_t p,
                   Reading reading)
 {
     Statement statement = {
@@ -188,31 +186,31 @@ static bool place(Sighting *sighting, const LineForm *form, const GMatchInfo *ma
         match_has(match, "shift") ? (int64_t)MIN(match_number(match, "shift", 10), UINT32_MAX) : -1,
         match_has(match, "type") ? (int64_t)match_number(match, "type", 10) : reading.type};
     /* Prime95's iteration N shows s(N - 2), or x(N + 1) / 3. */
-    if (form->program == BY_PRIME95 && !sighting->is_result) {
-        sighting->is_third = reading.kind == &prp_kind;
-        statement.iteration = sighting->is_third ? reading.label + 1 : reading.label - 2;
+    if (form->program == BY_PRIME95 && !peer->is_result) {
+        peer->is_third = reading.kind == &prp_kind;
+        statement.iteration = peer->is_third ? reading.label + 1 : reading.label - 2;
     }
     /* GpuOwl's result tells its type by where it ended. */
-    if (sighting->is_result && reading.label)
+    if (peer->is_result && reading.label)
         statement.type = reading.label == p ? 1 : reading.label == p - 1 ? 4 : 0;
-    return sighting_place(sighting, statement);
+    return peer_residue_place(peer, statement);
 }
 
 static bool add_readings(const Reader *reader, const LineForm *form, const GMatchInfo *match,
-                         Run *run, uint64_t label)
+                         LoggedRun *run, uint64_t label)
 {
     const bool is_result = form->flags & FORM_RESULT, is_prime = match_has(match, "prime");
     const bool lacks_type = form->flags & FORM_UNSURE && is_result && form->test == SAYS_PRP;
     const char *factors = lacks_type ? run->factors : match_factors(match);
     const bool is_unsure = form->flags & FORM_UNSURE && !factors;
-    const Sighting common = {.path = reader->path,
-                             .line = reader->line,
-                             .is_result = is_result,
-                             .has_verdict = is_result && (is_prime || !is_unsure),
-                             .is_prime = is_prime,
-                             .factors = factors,
-                             .is_llcl = form->program == BY_LLCL,
-                             .is_reload = form->flags & FORM_RELOAD};
+    const PeerResidue common = {.path = reader->path,
+                                .line = reader->line,
+                                .is_result = is_result,
+                                .has_verdict = is_result && (is_prime || !is_unsure),
+                                .is_prime = is_prime,
+                                .factors = factors,
+                                .is_llcl = form->program == BY_LLCL,
+                                .is_reload = form->flags & FORM_RELOAD};
     Reading readings[N_TYPES];
     const unsigned count = lacks_type ? list_types(readings, &common)
                                       : list_readings(readings, form, run->test, label);
@@ -224,14 +222,14 @@ static bool add_readings(const Reader *reader, const LineForm *form, const GMatc
     Guess *own_guess = NULL, **guess = has_own_doubt ? &own_guess : &run->guess;
     bool is_read = false;
     for (unsigned i = 0; i < count; i++) {
-        Sighting sighting = common;
-        if (!place(&sighting, form, match, run->p, readings[i]))
+        PeerResidue peer = common;
+        if (!place(&peer, form, match, run->p, readings[i]))
             continue;
         if (is_guess && !*guess)
-            *guess = sightings_add_guess(reader->sightings, reader->path, reader->line);
-        sighting.guess = is_guess ? *guess : NULL;
-        sighting.reading = has_own_doubt ? (int)i : readings[i].kind == &prp_kind;
-        g_array_append_val(reader->sightings->all, sighting);
+            *guess = peer_residues_add_guess(reader->peers, reader->path, reader->line);
+        peer.guess = is_guess ? *guess : NULL;
+        peer.reading = has_own_doubt ? (int)i : readings[i].kind == &prp_kind;
+        g_array_append_val(reader->peers->all, peer);
         is_read = true;
     }
     if (is_read && is_guess)
@@ -242,7 +240,7 @@ static bool add_readings(const Reader *reader, const LineForm *form, const GMatc
 /* Returns false if the line has a residue that cannot be compared. */
 static bool take_form(Reader *reader, const LineForm *form, const GMatchInfo *match)
 {
-    Run *run = find_run(reader, form->program, match);
+    LoggedRun *run = find_run(reader, form->program, match);
     const bool is_result = form->flags & FORM_RESULT, has_label = match_has(match, "k");
     const uint64_t label = has_label   ? MIN(match_number(match, "k", 10), UINT32_MAX)
                            : is_result ? 0
@@ -278,17 +276,17 @@ static bool take_json(const Reader *reader, const char *text)
 {
     Guess *guess = NULL;
     for (unsigned type = 1; type <= N_TYPES; type++) {
-        Sighting sighting = {.path = reader->path, .line = reader->line, .reading = (int)type};
+        PeerResidue peer = {.path = reader->path, .line = reader->line, .reading = (int)type};
         bool is_unsure;
-        if (!json_line_read(&sighting, text, type, &is_unsure))
+        if (!json_line_read(&peer, text, type, &is_unsure))
             return false;
         if (is_unsure && !guess) {
-            guess = sightings_add_guess(reader->sightings, reader->path, reader->line);
+            guess = peer_residues_add_guess(reader->peers, reader->path, reader->line);
             guess->lines = 1;
         }
-        sighting.guess = guess;
-        g_array_append_val(reader->sightings->all, sighting);
-        if (!is_unsure || sighting.factors)
+        peer.guess = guess;
+        g_array_append_val(reader->peers->all, peer);
+        if (!is_unsure || peer.factors)
             break;
     }
     return true;
@@ -313,14 +311,14 @@ static void drop_taken_back(GArray *all, unsigned first)
 {
     unsigned kept = first;
     for (unsigned i = first; i < all->len; i++)
-        if (g_array_index(all, Sighting, i).residue.p)
-            g_array_index(all, Sighting, kept++) = g_array_index(all, Sighting, i);
+        if (g_array_index(all, PeerResidue, i).residue.p)
+            g_array_index(all, PeerResidue, kept++) = g_array_index(all, PeerResidue, i);
     g_array_set_size(all, kept);
 }
 
 static void read_text(Reader *reader, const Text *text)
 {
-    const unsigned first = reader->sightings->all->len;
+    const unsigned first = reader->peers->all->len;
     for (Program program = 0; program < N_PROGRAMS; program++)
         reader->runs[program] = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     g_auto(TextLine) line = {0};
@@ -329,12 +327,12 @@ static void read_text(Reader *reader, const Text *text)
         if (!take_line(reader, line.content))
             count_unread(reader, line.number);
     }
-    drop_taken_back(reader->sightings->all, first);
+    drop_taken_back(reader->peers->all, first);
     for (Program program = 0; program < N_PROGRAMS; program++)
         g_hash_table_unref(reader->runs[program]);
 }
 
-bool peer_file_read(Sightings *sightings, const char *path, Unread *unread, GError **error)
+bool peer_file_read(PeerResidues *peers, const char *path, Unread *unread, GError **error)
 {
     *unread = (Unread){0};
     g_autoptr(GBytes) bytes = file_read(path, FOREIGN_MAX_BYTES, error);
@@ -344,8 +342,8 @@ bool peer_file_read(Sightings *sightings, const char *path, Unread *unread, GErr
     g_auto(Foreign) foreign;
     g_autoptr(GError) failure = NULL;
     if (foreign_decode(&foreign, bytes, name, &failure)) {
-        g_array_append_vals(sightings->all,
-                            &(Sighting){.residue = foreign_residue(&foreign), .path = path}, 1);
+        g_array_append_vals(peers->all,
+                            &(PeerResidue){.residue = foreign_residue(&foreign), .path = path}, 1);
         return true;
     }
     if (foreign.program)
@@ -353,15 +351,15 @@ bool peer_file_read(Sightings *sightings, const char *path, Unread *unread, GErr
                     foreign.program, failure->message);
     g_autoptr(Checkpoint) own = checkpoint_decode(bytes, NULL);
     if (own && own->task.kind->prime_name) {
-        g_array_append_vals(sightings->all,
-                            &(Sighting){.residue = residue_of(own),
-                                        .path = path,
-                                        .is_llcl = true,
-                                        .factors = own->task.factors},
+        g_array_append_vals(peers->all,
+                            &(PeerResidue){.residue = residue_of(own),
+                                           .path = path,
+                                           .is_llcl = true,
+                                           .factors = own->task.factors},
                             1);
         return true;
     }
     g_autoptr(Text) text = text_decode(bytes);
-    read_text(&(Reader){.sightings = sightings, .path = path, .unread = unread}, text);
+    read_text(&(Reader){.peers = peers, .path = path, .unread = unread}, text);
     return true;
 }

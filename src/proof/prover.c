@@ -103,7 +103,7 @@ void prover_recheck(Prover *prover)
 
 void prover_make_room(Prover *prover)
 {
-    while (prover->power && proof_store_is_crowding(prover->store))
+    while (prover->power && proof_store_disk_is_full(prover->store))
         lower(prover, "the disk is full");
 }
 

@@ -212,7 +212,7 @@ bool recovery_handle(Recovery *recovery, const GError *failure, uint32_t iterati
     return change_plan(recovery);
 }
 
-static void blame_hardware(const Recovery *recovery)
+static void tell_of_hardware_error(const Recovery *recovery)
 {
     notify(recovery->notice,
            "the error did not repeat, which points to the hardware or its driver (%u such "
@@ -230,7 +230,7 @@ static bool end_streak(Recovery *recovery, Streak *streak, uint32_t iteration)
         recovery->return_us = g_get_monotonic_time() + recovery->return_wait_us;
         recovery->proven = recovery->lasting;
     } else if (streak->counted) {
-        blame_hardware(recovery);
+        tell_of_hardware_error(recovery);
     }
     *streak = (Streak){0};
     return true;
@@ -244,7 +244,7 @@ bool recovery_note_progress(Recovery *recovery, uint32_t iteration, uint32_t ver
     if (were_passing) {
         recovery->errors.repeated -= recovery->cured;
         recovery->cured = 0;
-        blame_hardware(recovery);
+        tell_of_hardware_error(recovery);
     }
     const bool has_ended = end_streak(recovery, &recovery->streak, iteration);
     return end_streak(recovery, &recovery->jacobi_streak, verified) || has_ended || were_passing;

@@ -161,7 +161,7 @@ void proof_store_lower(ProofStore store, unsigned power)
     }
 }
 
-bool proof_store_is_crowding(ProofStore store)
+bool proof_store_disk_is_full(ProofStore store)
 {
     return free_bytes(store) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
 }

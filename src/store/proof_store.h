@@ -36,7 +36,7 @@ unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, Pr
 void proof_store_lower(ProofStore store, unsigned power);
 
 /* Whether the disk lacks room for a checkpoint. */
-bool proof_store_is_crowding(ProofStore store);
+bool proof_store_disk_is_full(ProofStore store);
 
 bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error);
 Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError **error);

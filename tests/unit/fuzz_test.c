@@ -133,17 +133,17 @@ static bool read_work(GByteArray *file)
     return list && list->jobs->len;
 }
 
-static bool read_sightings(GByteArray *file)
+static bool read_peer_residues(GByteArray *file)
 {
-    g_auto(Sightings) sightings = sightings_new();
-    peer_file_read(&sightings, path_of(file), &(Unread){0}, NULL);
-    sightings_sort(&sightings);
-    for (unsigned i = 0; i < sightings.all->len; i++) {
-        const Residue *residue = &g_array_index(sightings.all, Sighting, i).residue;
+    g_auto(PeerResidues) peers = peer_residues_new();
+    peer_file_read(&peers, path_of(file), &(Unread){0}, NULL);
+    peer_residues_sort(&peers);
+    for (unsigned i = 0; i < peers.all->len; i++) {
+        const Residue *residue = &g_array_index(peers.all, PeerResidue, i).residue;
         g_assert_true(residue->iteration <= PRP_VERDICT(residue->p) &&
                       residue->first_shift < residue->p);
     }
-    return sightings.all->len;
+    return peers.all->len;
 }
 
 static bool read_settings(GByteArray *file)
@@ -166,7 +166,7 @@ static const Reader readers[] = {
     {"/fuzz/proof", read_proof, {"523-3.proof"}},
     {"/fuzz/work-file", read_work, {"worktodo.txt"}},
     {"/fuzz/results-and-logs",
-     read_sightings,
+     read_peer_residues,
      {"cudalucas/results.txt", "cudalucas/screen-132049.txt", "peers/logs.txt",
       "peers/results.json.txt", "prime95/cofP/screen.log", "mlucas/ll-end/p150001.stat",
       "prpll/gpuowl-0.log"}},

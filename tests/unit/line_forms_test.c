@@ -125,9 +125,9 @@ static const char *const samples[][2] = {
     {"Some other program: step 5, " R, "1 unread"},
 };
 
-static void describe_one(GString *text, const Sighting *sighting)
+static void describe_one(GString *text, const PeerResidue *peer)
 {
-    const Residue *residue = &sighting->residue;
+    const Residue *residue = &peer->residue;
     g_assert_cmpuint(residue->p, ==, 10007);
     g_string_append_printf(text, "%s%s %u", text->len ? ", " : "", residue->kind->name,
                            residue->iteration);
@@ -135,8 +135,8 @@ static void describe_one(GString *text, const Sighting *sighting)
         g_string_append_printf(text, " =%" PRIx64, residue->res64);
     if (residue->first_shift >= 0)
         g_string_append_printf(text, " shift %" PRId64, residue->first_shift);
-    g_string_append_printf(text, "%s%s%s", sighting->is_third ? " third" : "",
-                           sighting->is_undone ? " undone" : "", sighting->guess ? "?" : "");
+    g_string_append_printf(text, "%s%s%s", peer->is_third ? " third" : "",
+                           peer->is_undone ? " undone" : "", peer->guess ? "?" : "");
 }
 
 static char *describe(const char *lines)
@@ -144,12 +144,12 @@ static char *describe(const char *lines)
     const char *path = support_path("log");
     assert_succeeds(g_file_set_contents_full, path, lines, -1, G_FILE_SET_CONTENTS_CONSISTENT,
                     0666);
-    g_auto(Sightings) sightings = sightings_new();
+    g_auto(PeerResidues) peers = peer_residues_new();
     Unread unread;
-    assert_succeeds(peer_file_read, &sightings, path, &unread);
+    assert_succeeds(peer_file_read, &peers, path, &unread);
     GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < sightings.all->len; i++)
-        describe_one(text, &g_array_index(sightings.all, Sighting, i));
+    for (unsigned i = 0; i < peers.all->len; i++)
+        describe_one(text, &g_array_index(peers.all, PeerResidue, i));
     if (unread.count)
         g_string_append_printf(text, "%u unread", unread.count);
     return g_string_free(text, false);

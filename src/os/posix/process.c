@@ -104,13 +104,13 @@ bool os_child_take_beats(OsChild *child)
     return count > 0;
 }
 
-bool os_child_collect(OsChild *child, OsEnding *ending)
+bool os_child_collect(OsChild *child, OsExit *ending)
 {
     int status;
     if (waitpid(child->pid, &status, WNOHANG) != child->pid)
         return false;
-    *ending = (OsEnding){WIFEXITED(status) ? WEXITSTATUS(status) : -1,
-                         WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : NULL};
+    *ending = (OsExit){WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                       WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : NULL};
     if (child->pipe >= 0)
         close(child->pipe);
     g_free(child);

@@ -1,4 +1,4 @@
-#include "daemon/service.h"
+#include "daemon/presence.h"
 
 #include "os/process.h"
 
@@ -8,7 +8,7 @@ static char *claim_path(const char *dir)
     return g_build_filename(dir, ".daemon.llcl", NULL);
 }
 
-Claim *service_claim(const char *dir, char *const *devices, GError **error)
+Claim *presence_claim(const char *dir, char *const *devices, GError **error)
 {
     g_autofree char *path = claim_path(dir), *names = g_strjoinv("\n", (char **)devices);
     g_autofree char *post = g_strdup_printf("%d\n%s", os_process_id(), names);
@@ -27,7 +27,7 @@ Claim *service_claim(const char *dir, char *const *devices, GError **error)
     return claim;
 }
 
-char **service_find(const char *dir, int *pid)
+char **presence_find(const char *dir, int *pid)
 {
     g_autofree char *path = claim_path(dir), *post = claim_read(path);
     if (!post)

@@ -4,7 +4,7 @@
 #include "base/claim.h"
 
 /* `devices` names each worker's, and ends with NULL. */
-Claim *service_claim(const char *dir, char *const *devices, GError **error);
+Claim *presence_claim(const char *dir, char *const *devices, GError **error);
 
 /* The devices of the daemon that runs in the folder, and its process; or NULL. */
-char **service_find(const char *dir, int *pid);
+char **presence_find(const char *dir, int *pid);

@@ -35,18 +35,18 @@ typedef struct {
     bool is_third;  /* The res64 is that of a third of the residue, modulo M. */
     Guess *guess;   /* NULL if the line says all. */
     int reading;
-} Sighting;
+} PeerResidue;
 
 typedef struct {
-    GArray *all;        /* Of Sighting. */
+    GArray *all;        /* Of PeerResidue. */
     GPtrArray *guesses; /* Owns those that they point to. */
-} Sightings;
+} PeerResidues;
 
-Sightings sightings_new(void);
-void sightings_clear(Sightings *sightings);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sightings, sightings_clear)
+PeerResidues peer_residues_new(void);
+void peer_residues_clear(PeerResidues *peers);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PeerResidues, peer_residues_clear)
 
-Guess *sightings_add_guess(Sightings *sightings, const char *path, unsigned line);
+Guess *peer_residues_add_guess(PeerResidues *peers, const char *path, unsigned line);
 
 /* What a line states, in llcl's count of iterations. */
 typedef struct {
@@ -58,21 +58,22 @@ typedef struct {
     int64_t type;  /* Of a PRP result. */
 } Statement;
 
-/* Fills in the residue of a Sighting that has the rest. Returns false if llcl has nothing like it.
+/* Fills in the residue of a PeerResidue that has the rest. Returns false if llcl has nothing like
+ * it.
  */
-bool sighting_place(Sighting *sighting, Statement statement);
+bool peer_residue_place(PeerResidue *peer, Statement statement);
 
 /* Whether it is no guess, or the reading that was settled on; and whether it may still be that. */
-bool sighting_is_certain(const Sighting *sighting);
-bool sighting_is_possible(const Sighting *sighting);
+bool peer_residue_is_certain(const PeerResidue *peer);
+bool peer_residue_is_possible(const PeerResidue *peer);
 
 /* Sorts by exponent, kind and iteration. Where a log has an iteration twice, as after going back,
  * only the later line stays. */
-void sightings_sort(Sightings *sightings);
+void peer_residues_sort(PeerResidues *peers);
 
 typedef struct {
-    const Sighting *first, *end;
-} SightingRange;
+    const PeerResidue *first, *end;
+} PeerRange;
 
 /* One test's, once they are sorted. */
-SightingRange sightings_of(const Sightings *sightings, uint32_t p, const JobKind *kind);
+PeerRange peer_residues_of(const PeerResidues *peers, uint32_t p, const JobKind *kind);
