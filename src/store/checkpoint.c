@@ -97,7 +97,8 @@ static bool is_consistent(const Checkpoint *checkpoint)
     const Ahead *ahead = &checkpoint->ahead;
     const bool ahead_fits = !checkpoint->task.kind->passes_jacobi && ahead->block > 0 &&
                             ahead->iteration > checkpoint->iteration && ahead->iteration <= total;
-    return p >= 2 && total <= p && checkpoint->task.residue_type <= 5 && checkpoint->shift < p &&
+    return p >= 2 && total <= job_most_iterations(checkpoint->task.kind, p) &&
+           checkpoint->task.residue_type <= 5 && checkpoint->shift < p &&
            checkpoint->iteration <= total && checkpoint->elapsed_us >= 0 &&
            checkpoint->elapsed_us < INT64_MAX / 2 && (!ahead->iteration || ahead_fits) &&
            (checkpoint->iteration == total) == (checkpoint->result_line != NULL) &&

@@ -1,5 +1,6 @@
 /* Work lines, and work files as people save them. */
 #include "base/file.h"
+#include "jobs/kinds.h"
 #include "store/lock.h"
 #include "store/work_file.h"
 #include "support.h"
@@ -277,6 +278,23 @@ static void test_only_a_dead_llcl_loses_its_lock(void)
     assert_busy(path);
 }
 
+static void test_every_kind_is_complete_and_distinct(void)
+{
+    for (const JobKind *const *each = job_kinds; *each; each++) {
+        const JobKind *kind = *each;
+        g_assert_true(kind->worktype && kind->label && kind->squaring && kind->start &&
+                      kind->is_start && kind->is_possible && kind->conclude && kind->summarise);
+        g_assert_true(job_kind_named(kind->name) == kind);
+        for (const JobKind *const *other = job_kinds; other < each; other++)
+            g_assert_cmpstr((*other)->prefix, !=, kind->prefix);
+        g_autofree char *line = work_line_format(&(Job){.p = 521, .task = {kind, .squarings = 9}});
+        Job job;
+        assert_succeeds(work_line_parse, line, &job);
+        g_assert_true(job.task.kind == kind);
+        g_assert_cmpuint(task_iterations(&job.task, job.p), >, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     support_init(&argc, &argv);
@@ -288,5 +306,6 @@ int main(int argc, char **argv)
     g_test_add_func("/work/appending", test_appending);
     g_test_add_func("/work/a-torn-change-is-finished", test_a_torn_change_is_finished);
     g_test_add_func("/work/only-a-dead-llcl-loses-its-lock", test_only_a_dead_llcl_loses_its_lock);
+    g_test_add_func("/kinds/are-complete-and-distinct", test_every_kind_is_complete_and_distinct);
     return g_test_run();
 }
