@@ -179,19 +179,29 @@ char *file_set_aside(const char *path, const char *reason, GError **error)
 
 GPtrArray *file_list(const char *dir, const char *pattern, GError **error)
 {
-    GPtrArray *names = os_folder_list(dir, pattern, error);
-    if (!names)
+    GPtrArray *paths = os_folder_list(dir, pattern, error);
+    if (!paths)
         file_fail(error, "list", dir);
-    return names;
+    return paths;
+}
+
+GArray *file_list_numbers(const char *dir, const char *pattern, GError **error)
+{
+    g_autoptr(GPtrArray) paths = file_list(dir, pattern, error);
+    GArray *numbers = g_array_new(false, false, sizeof(uint32_t));
+    for (unsigned i = 0; paths && i < paths->len; i++) {
+        const uint32_t number =
+            (uint32_t)g_ascii_strtoull(strrchr(paths->pdata[i], '-') + 1, NULL, 10);
+        g_array_append_val(numbers, number);
+    }
+    return numbers;
 }
 
 void file_remove_matching(const char *dir, const char *pattern)
 {
-    g_autoptr(GPtrArray) names = file_list(dir, pattern, NULL);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
-        g_unlink(path);
-    }
+    g_autoptr(GPtrArray) paths = file_list(dir, pattern, NULL);
+    for (unsigned i = 0; paths && i < paths->len; i++)
+        g_unlink(paths->pdata[i]);
 }
 
 void file_remove_temporaries(const char *path)

@@ -47,8 +47,11 @@ bool file_move(const char *from, const char *to, GError **error);
 /* Renames it to <path>.<reason>-<n>, with the first n that is free, and returns that. */
 char *file_set_aside(const char *path, const char *reason, GError **error);
 
-/* The names in a folder that match a regular expression whole, sorted by their bytes. */
+/* The paths in a folder whose names match a regular expression whole, sorted by their bytes. */
 GPtrArray *file_list(const char *dir, const char *pattern, GError **error);
+
+/* For each of those, the uint32_t after its last dash. Empty on failure. */
+GArray *file_list_numbers(const char *dir, const char *pattern, GError **error);
 
 /* Deletes those, as far as it can. */
 void file_remove_matching(const char *dir, const char *pattern);

@@ -17,3 +17,10 @@ static inline uint64_t match_number(const GMatchInfo *match, const char *name, u
     g_autofree char *text = g_match_info_fetch_named(match, name);
     return text ? g_ascii_strtoull(text, NULL, base) : 0;
 }
+
+/* The group `factors`, as in "/23/89", interned as "23,89"; or NULL. */
+static inline const char *match_factors(const GMatchInfo *match)
+{
+    g_autofree char *factors = g_match_info_fetch_named(match, "factors");
+    return factors && *factors ? g_intern_string(g_strdelimit(factors + 1, "/", ',')) : NULL;
+}

@@ -9,9 +9,6 @@
 #include "peers/peer_file.h"
 #include "store/folder.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 static void collect(const Progress *progress, void *own)
 {
     own_run_put(own, progress->residue);

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
-#include "cli/show.h"
 #include "peers/foreign.h"
 #include "run/import.h"
 #include "run/inputs.h"
@@ -18,15 +17,6 @@ static bool resolve_product(Settings *settings, const Foreign *foreign, GError *
            ((mersenne_res64(state->residue) == foreign->res64 &&
              state->iteration % foreign->block == 0) ||
             fail(error, LLCL_ERROR_DAMAGED, "its data does not give the residue in its header"));
-}
-
-static bool take_over(const Settings *settings, Checkpoint *state, GError **error)
-{
-    g_autofree char *results_path =
-        queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
-    Storage storage = settings->run.storage;
-    storage.results_path = results_path;
-    return import_state(state, &storage, settings->run.request.fresh, output_notice, error);
 }
 
 static char *describe_next_step(const Checkpoint *state)
@@ -51,7 +41,8 @@ bool import_command(Settings *settings, char **operands, GError **error)
     g_auto(Foreign) foreign;
     if (!foreign_decode(&foreign, bytes, name, error) ||
         (foreign.block && !resolve_product(settings, &foreign, error)) ||
-        !take_over(settings, foreign.state, error)) {
+        !import_state(foreign.state, &settings->run.storage, settings->run.request.fresh,
+                      output_notice, error)) {
         g_prefix_error(error, "cannot import %s: ", path);
         return false;
     }

@@ -1,8 +1,8 @@
 /* The locale is never set: numbers are the same everywhere, and clFFT breaks on a decimal comma. */
 #include "cli/arguments.h"
 #include "cli/output.h"
-#include "cli/restart.h"
 #include "cli/signals.h"
+#include "os/process.h"
 
 static bool run(char **argv, GError **error)
 {
@@ -11,6 +11,10 @@ static bool run(char **argv, GError **error)
     const Command *command = arguments_parse(argv, &settings, &operands, error);
     if (!command)
         return false;
+    settings.arguments = argv;
+    g_autofree char *results_path =
+        queue_results_path(settings_queue_names(&settings), QUEUE_SHARED);
+    settings.run.storage.results_path = results_path;
     output_set_json(settings.json);
     if (settings.help)
         arguments_print_help(command);
@@ -27,7 +31,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     output_init();
     signals_init(output_end_bar);
-    restart_init(argv);
+    os_process_init(argv);
     g_autoptr(GError) error = NULL;
     if (run(argv, &error) && !output_is_intact())
         fail(&error, LLCL_ERROR_FILE, "cannot write to standard output");

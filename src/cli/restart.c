@@ -9,19 +9,6 @@
 #define VARIABLE "LLCL_RESTARTED"
 #define MAX_RESTARTS 2
 
-static char **arguments;
-
-void restart_init(char **argv)
-{
-    arguments = argv;
-    os_process_init(argv);
-}
-
-char **restart_arguments(void)
-{
-    return arguments;
-}
-
 bool restart_has_happened(void)
 {
     return g_getenv(VARIABLE);
@@ -42,5 +29,5 @@ void restart_process(const Settings *settings, uint32_t iteration, const char *r
         g_environ_setenv(config_file_pass_on(settings), VARIABLE, record, true);
     os_stderr_restore();
     /* A driver's open files would keep its old context alive, so none is passed on. */
-    os_process_restart(arguments, environment);
+    os_process_restart(settings->arguments, environment);
 }

@@ -3,11 +3,6 @@
 
 #include "cli/settings.h"
 
-void restart_init(char **argv);
-
-/* This process's own, from the zeroth. */
-char **restart_arguments(void);
-
 /* Whether this process took over from another. */
 bool restart_has_happened(void);
 

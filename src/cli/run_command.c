@@ -5,7 +5,6 @@
 #include "cli/config_file.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
-#include "cli/restart.h"
 #include "cli/show.h"
 #include "cli/signals.h"
 #include "daemon/child.h"
@@ -64,13 +63,6 @@ static bool run_job(Settings *settings, const ChildOrders *orders, GError **erro
     if (error_is(*error, LLCL_ERROR_MEMORY))
         (*error)->code = LLCL_ERROR_USAGE;
     return false;
-}
-
-static void tell_of_worker(unsigned worker, const char *message)
-{
-    output_set_worker((int)worker);
-    output_notice(message);
-    output_set_worker(-1);
 }
 
 /* An index would change if another card dropped out of the list. */
@@ -136,9 +128,9 @@ bool run_command(Settings *settings, char **operands, GError **error)
     if (!enter_folder(settings, error))
         return false;
     return daemon_run(&(DaemonOptions){settings_queue_names(settings), texts, names,
-                                       restart_arguments(), environment, settings->once,
+                                       settings->arguments, environment, settings->once,
                                        settings->run.checks.watchdog_us, output_notice,
-                                       tell_of_worker, signals_want_stop},
+                                       output_set_worker, signals_want_stop},
                       error) &&
            /* Nobody asked for this stop, so it must not pass for success. */
            (!os_signal_is_no_reader(signals_received()) || fail_quietly(error, LLCL_ERROR_STOPPED));

@@ -20,6 +20,7 @@ typedef enum {
 
 typedef struct {
     RunSetup run;
+    char **arguments; /* This process's own, from the zeroth. */
     const char *config, *device, *worktodo, *results, *against;
     uint32_t minutes;
     bool prp, once, compute, json, help, version;

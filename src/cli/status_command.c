@@ -2,14 +2,11 @@
 #include "base/amount.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/show.h"
 #include "daemon/presence.h"
 #include "jobs/kinds.h"
 #include "store/activity.h"
 #include "store/folder.h"
 #include "store/result.h"
-
-#include <string.h>
 
 /* The lines of each kind that the text shows; JSON has them all. */
 #define SHOWN_LINES 10

@@ -100,9 +100,6 @@ bool test_command(Settings *settings, char **operands, GError **error)
     setup->request.task.kind = settings_kind(settings, setup->request.p);
     setup->request.fresh &= !restart_has_happened();
     setup->observer = show_observer;
-    g_autofree char *results_path =
-        queue_results_path(settings_queue_names(settings), QUEUE_SHARED);
-    setup->storage.results_path = results_path;
     if (!is_prime(setup->request.p)) {
         output_noticef("the exponent %u is not prime, so this run saves nothing", setup->request.p);
         setup->storage.dir = NULL;

@@ -45,7 +45,9 @@ static void tell(const Daemon *daemon, const Worker *worker, const char *format,
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    daemon->options->worker_notice(worker->index, message);
+    daemon->options->name_worker((int)worker->index);
+    daemon->options->notice(message);
+    daemon->options->name_worker(-1);
 }
 
 static uint32_t job_reach(const Daemon *daemon, const Job *job)

@@ -11,7 +11,7 @@ typedef struct {
     bool once;
     int64_t watchdog_us;
     NoticeFunction notice;
-    void (*worker_notice)(unsigned worker, const char *message);
+    void (*name_worker)(int worker); /* In the notices that follow; -1 for none. */
     bool (*should_stop)(void);
 } DaemonOptions;
 

@@ -30,13 +30,8 @@ char *queue_results_path(QueueNames names, int owner)
 
 GArray *queue_list(const char *dir)
 {
-    GArray *owners =
-        g_array_append_vals(g_array_new(false, false, sizeof(int)), (int[]){QUEUE_SHARED}, 1);
-    g_autoptr(GPtrArray) names = file_list(dir, "worktodo-(0|[1-9][0-9]{0,2})\\.txt", NULL);
-    for (unsigned i = 0; names && i < names->len; i++)
-        g_array_append_vals(
-            owners, (int[]){(int)g_ascii_strtoll(strchr(names->pdata[i], '-') + 1, NULL, 10)}, 1);
-    return owners;
+    GArray *owners = file_list_numbers(dir, "worktodo-(0|[1-9][0-9]{0,2})\\.txt", NULL);
+    return g_array_prepend_vals(owners, (int[]){QUEUE_SHARED}, 1);
 }
 
 Queue *queue_new(QueueNames names, int owner, NoticeFunction notice)

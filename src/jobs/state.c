@@ -63,14 +63,9 @@ void checkpoint_take_sum(Checkpoint *checkpoint)
     checkpoint->sum = sum_of(checkpoint->residue);
 }
 
-bool checkpoint_is_intact(const Checkpoint *checkpoint)
-{
-    return !checkpoint->sum || checkpoint->sum == sum_of(checkpoint->residue);
-}
-
 bool checkpoint_check_intact(const Checkpoint *checkpoint, GError **error)
 {
-    return checkpoint_is_intact(checkpoint) ||
+    return !checkpoint->sum || checkpoint->sum == sum_of(checkpoint->residue) ||
            fail(error, LLCL_ERROR_DEVICE, "the residue of iteration %u has changed in host memory",
                 checkpoint->iteration);
 }

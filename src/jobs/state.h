@@ -74,12 +74,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkpoint, checkpoint_unref)
 /* Makes *variable refer to `checkpoint`. Either may be NULL. */
 void checkpoint_assign(Checkpoint **variable, Checkpoint *checkpoint);
 
-/* Takes the sum; and tells whether the residue still has it. A file's CRC misses what happens to a
- * state in memory, where it may lie for minutes. */
+/* A file's CRC misses what happens to a state in memory, where it may lie for minutes. */
 void checkpoint_take_sum(Checkpoint *checkpoint);
-bool checkpoint_is_intact(const Checkpoint *checkpoint);
 
-/* Fails like a lost device unless it is intact, so that a new process reads an older save. */
+/* Fails like a lost device unless the residue has that sum, so that a new process reads a save. */
 bool checkpoint_check_intact(const Checkpoint *checkpoint, GError **error);
 
 /* The iteration that the test goes on from. */

@@ -29,6 +29,6 @@ char *os_folder_current(void);
 /* Makes one folder unless it is there, with `mode` as for g_mkdir, and open as files are. */
 bool os_folder_make(const char *path, unsigned mode, GError **error);
 
-/* The names that match a regular expression whole, sorted by their bytes. Unlike GDir, this tells a
- * failure from the end of the folder. */
+/* The paths whose names match a regular expression whole, sorted by their bytes. Unlike GDir, this
+ * tells a failure from the end of the folder. */
 GPtrArray *os_folder_list(const char *dir, const char *pattern, GError **error);

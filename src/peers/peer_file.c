@@ -168,12 +168,6 @@ static unsigned list_types(Reading *readings, const PeerResidue *result)
     return count;
 }
 
-static const char *match_factors(const GMatchInfo *match)
-{
-    g_autofree char *factors = g_match_info_fetch_named(match, "factors");
-    return factors && *factors ? g_intern_string(g_strdelimit(factors + 1, "/", ',')) : NULL;
-}
-
 static bool place(PeerResidue *peer, const LineForm *form, const GMatchInfo *match, uint64_t p,
                   Reading reading)
 {

@@ -5,7 +5,6 @@
 #include "proof/proof.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Below this power, checking a proof costs too much of a whole test for PrimeNet to want it. */
 #define LEAST_USEFUL_POWER 5

@@ -173,7 +173,7 @@ Checkpoint *checkpoint_decode(GBytes *bytes, GError **error)
     for (size_t i = 0; i < (checkpoint->ahead.iteration ? 3U : 1U); i++)
         if (!mersenne_import(residues[i], newline + 1 + i * step, checkpoint->p))
             return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
-    if (!checkpoint_is_intact(checkpoint))
+    if (!checkpoint_check_intact(checkpoint, NULL))
         return refuse(error, LLCL_ERROR_DAMAGED,
                       "its residue changed in memory before it was saved");
     return g_steal_pointer(&checkpoint);

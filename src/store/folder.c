@@ -3,7 +3,6 @@
 #include "base/file.h"
 
 #include <glib/gstdio.h>
-#include <string.h>
 
 char *folder_name(const char *dir, uint32_t p)
 {
@@ -22,38 +21,28 @@ static char *checkpoint_path(const Folder *folder, uint32_t iteration)
     return folder_file(folder->path, folder->kind, name);
 }
 
+static char *part_pattern(const Folder *folder, FolderPart part, const char *suffix)
+{
+    return part == PART_PROOF
+               ? g_strconcat("proof", suffix, NULL)
+               : g_strconcat(folder->kind->prefix,
+                             part == PART_LOG ? "-residues\\.txt" : "-[0-3][0-9]{9}\\.ckpt", suffix,
+                             NULL);
+}
+
 GPtrArray *folder_list_part(const Folder *folder, FolderPart part, const char *suffix,
                             GError **error)
 {
-    if (part == PART_PROOF && !folder->kind->has_proof)
-        return g_ptr_array_new();
-    g_autofree char *pattern =
-        part == PART_PROOF
-            ? g_strconcat("proof", suffix, NULL)
-            : g_strconcat(folder->kind->prefix,
-                          part == PART_LOG ? "-residues\\.txt" : "-[0-3][0-9]{9}\\.ckpt", suffix,
-                          NULL);
-    GPtrArray *paths = file_list(folder->path, pattern, error);
-    for (unsigned i = 0; paths && i < paths->len; i++) {
-        g_autofree char *name = paths->pdata[i];
-        paths->pdata[i] = g_build_filename(folder->path, name, NULL);
-    }
-    return paths;
+    g_autofree char *pattern = part_pattern(folder, part, suffix);
+    return part == PART_PROOF && !folder->kind->has_proof ? g_ptr_array_new()
+                                                          : file_list(folder->path, pattern, error);
 }
 
-/* The iterations of the checkpoints, as uint32_t, from the earliest: names sort as they do. */
+/* The iterations of the checkpoints, from the earliest: names sort as they do. */
 static GArray *list_iterations(const Folder *folder, GError **error)
 {
-    g_autoptr(GPtrArray) names = folder_list_part(folder, PART_CHECKPOINTS, "", error);
-    if (!names)
-        return NULL;
-    GArray *iterations = g_array_new(false, false, sizeof(uint32_t));
-    for (unsigned i = 0; i < names->len; i++) {
-        const uint32_t iteration =
-            (uint32_t)g_ascii_strtoull(strrchr(names->pdata[i], '-') + 1, NULL, 10);
-        g_array_append_val(iterations, iteration);
-    }
-    return iterations;
+    g_autofree char *pattern = part_pattern(folder, PART_CHECKPOINTS, "");
+    return file_list_numbers(folder->path, pattern, error);
 }
 
 Folder *folder_open(const char *dir, uint32_t p, const JobKind *kind, NoticeFunction notice,
@@ -118,8 +107,9 @@ static bool read_or_set_aside(Folder *folder, uint32_t iteration, bool checks_re
 bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoint, GError **error)
 {
     *checkpoint = NULL;
-    g_autoptr(GArray) iterations = list_iterations(folder, error);
-    for (unsigned i = iterations ? iterations->len : 0; i-- > 0 && !*checkpoint;) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GArray) iterations = list_iterations(folder, &failure);
+    for (unsigned i = iterations->len; i-- > 0 && !*checkpoint;) {
         const uint32_t iteration = g_array_index(iterations, uint32_t, i);
         /* A name past the end of the test is foreign, and must not pass for progress. */
         if ((iteration <= last_iteration ||
@@ -127,15 +117,15 @@ bool folder_load(Folder *folder, uint32_t last_iteration, Checkpoint **checkpoin
             !read_or_set_aside(folder, iteration, true, checkpoint, error))
             return false;
     }
-    return iterations;
+    return error_pass_on(error, &failure);
 }
 
 bool folder_furthest(const Folder *folder, uint32_t *iteration, GError **error)
 {
-    g_autoptr(GArray) iterations = list_iterations(folder, error);
-    if (iterations)
-        *iteration = iterations->len ? g_array_index(iterations, uint32_t, iterations->len - 1) : 0;
-    return iterations;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GArray) iterations = list_iterations(folder, &failure);
+    *iteration = iterations->len ? g_array_index(iterations, uint32_t, iterations->len - 1) : 0;
+    return error_pass_on(error, &failure);
 }
 
 /* Only files that have just been read back count as kept. A failure here only leaves extra files.
@@ -143,7 +133,7 @@ bool folder_furthest(const Folder *folder, uint32_t *iteration, GError **error)
 static void prune(Folder *folder, unsigned keep)
 {
     g_autoptr(GArray) iterations = list_iterations(folder, NULL);
-    if (!iterations || iterations->len <= keep)
+    if (iterations->len <= keep)
         return;
     unsigned kept = 0;
     bool has_passed = false;
@@ -171,8 +161,9 @@ bool folder_save(Folder *folder, const Checkpoint *checkpoint, unsigned keep, GE
 /* From the earliest, so that a crash on the way leaves the test where it was. */
 bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reason, GError **error)
 {
-    g_autoptr(GArray) iterations = list_iterations(folder, error);
-    for (unsigned i = 0; iterations && i < iterations->len; i++) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GArray) iterations = list_iterations(folder, &failure);
+    for (unsigned i = 0; i < iterations->len; i++) {
         if (g_array_index(iterations, uint32_t, i) < first_iteration)
             continue;
         g_autofree char *path = checkpoint_path(folder, g_array_index(iterations, uint32_t, i));
@@ -180,7 +171,7 @@ bool folder_set_aside(Folder *folder, uint32_t first_iteration, const char *reas
         if (!aside)
             return false;
     }
-    return iterations;
+    return error_pass_on(error, &failure);
 }
 
 char *folder_read_post(const char *dir, uint32_t p)
@@ -194,7 +185,7 @@ Checkpoint *folder_peek(const char *dir, uint32_t p, const JobKind *kind, bool w
     g_autofree char *name = folder_name(dir, p);
     const Folder folder = {.path = name, .p = p, .kind = kind};
     g_autoptr(GArray) iterations = list_iterations(&folder, NULL);
-    for (unsigned i = iterations ? iterations->len : 0; i-- > 0;) {
+    for (unsigned i = iterations->len; i-- > 0;) {
         g_autofree char *path = checkpoint_path(&folder, g_array_index(iterations, uint32_t, i));
         g_autoptr(Checkpoint) checkpoint =
             whole ? checkpoint_read(path, p, NULL) : checkpoint_peek(path);
@@ -224,11 +215,5 @@ void folder_unmark_queued(const char *dir, uint32_t p, const JobKind *kind)
 
 GArray *folder_list(const char *dir)
 {
-    GArray *exponents = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GPtrArray) names = file_list(dir, "llcl-[1-9][0-9]{0,9}", NULL);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        const uint32_t p = (uint32_t)g_ascii_strtoull(strchr(names->pdata[i], '-') + 1, NULL, 10);
-        g_array_append_val(exponents, p);
-    }
-    return exponents;
+    return file_list_numbers(dir, "llcl-[1-9][0-9]{0,9}", NULL);
 }

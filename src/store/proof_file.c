@@ -2,13 +2,15 @@
 
 #include "base/amount.h"
 #include "base/file.h"
+#include "base/match.h"
 
 #include <string.h>
 
 #define MAGIC "PRP PROOF\n"
 #define HEADER_PATTERN                                                                             \
-    "^" MAGIC "VERSION=2\nHASHSIZE=64\nPOWER=([1-9]|1[0-6])(?:x([2-9]))?\n(?:BASE=3\n)?"           \
-    "NUMBER=M([1-9][0-9]*)((?:/[0-9]+)*)\n"
+    "^" MAGIC                                                                                      \
+    "VERSION=2\nHASHSIZE=64\nPOWER=(?<power>[1-9]|1[0-6])(?:x(?<parts>[2-9]))?\n(?:BASE=3\n)?"     \
+    "NUMBER=M(?<p>[1-9][0-9]*)(?<factors>(?:/[0-9]+)*)\n"
 #define MAX_HEADER_BYTES 8192
 #define MAX_PROOF_BYTES ((size_t)4000 << 20)
 
@@ -26,11 +28,10 @@ char *proof_format_header(const Proof *proof)
 
 static bool decode_number(Proof *proof, const GMatchInfo *match, GError **error)
 {
-    g_autofree char *exponent = g_match_info_fetch(match, 3);
-    g_autofree char *factors = g_match_info_fetch(match, 4);
+    g_autofree char *exponent = g_match_info_fetch_named(match, "p");
     if (!amount_parse_count(exponent, 3, UINT32_MAX, &proof->p, NULL) || !is_prime(proof->p))
         return fail(error, LLCL_ERROR_MISMATCH, "its exponent %s is not an odd prime", exponent);
-    proof->factors = *factors ? g_intern_string(g_strdelimit(factors + 1, "/", ',')) : NULL;
+    proof->factors = match_factors(match);
     g_auto(Number) product;
     mpz_init(product);
     return !proof->factors || task_multiply_factors(product, proof->factors, proof->p, NULL) ||
@@ -61,9 +62,8 @@ static bool decode_header(Proof *proof, const char *header, GError **error)
                         ? "its header is not that of a version 2 proof for a Mersenne number, with "
                           "base 3 and 64-bit hashes"
                         : "it is not a PRP proof");
-    g_autofree char *power = g_match_info_fetch(match, 1), *parts = g_match_info_fetch(match, 2);
-    proof->power = (unsigned)g_ascii_strtoull(power, NULL, 10);
-    proof->parts = *parts ? (unsigned)g_ascii_digit_value(*parts) : 1;
+    proof->power = (unsigned)match_number(match, "power", 10);
+    proof->parts = MAX((unsigned)match_number(match, "parts", 10), 1);
     return decode_number(proof, match, error);
 }
 

@@ -9,7 +9,6 @@
 #include "store/lock.h"
 
 #include <glib/gstdio.h>
-#include <string.h>
 
 #define POINT_PATTERN "[0-9]{10}\\.residue"
 
@@ -44,10 +43,8 @@ uint64_t proof_store_need(uint32_t p, unsigned power)
 unsigned proof_store_power(ProofStore store)
 {
     g_autofree char *path = store_path(store);
-    g_autoptr(GPtrArray) names = file_list(path, "power-([1-9]|1[0-2])", NULL);
-    return names && names->len
-               ? (unsigned)g_ascii_strtoull((char *)names->pdata[0] + strlen("power-"), NULL, 10)
-               : 0;
+    g_autoptr(GArray) powers = file_list_numbers(path, "power-([1-9]|1[0-2])", NULL);
+    return powers->len ? g_array_index(powers, uint32_t, 0) : 0;
 }
 
 bool proof_store_is_asked(ProofStore store)
@@ -66,8 +63,8 @@ void proof_store_mark_asked(ProofStore store)
 bool proof_store_is_empty(ProofStore store)
 {
     g_autofree char *path = store_path(store);
-    g_autoptr(GPtrArray) names = file_list(path, ".*\\.(residue|built)", NULL);
-    return names && names->len == 0;
+    g_autoptr(GPtrArray) paths = file_list(path, ".*\\.(residue|built)", NULL);
+    return paths && paths->len == 0;
 }
 
 static int64_t bytes_of_points(const char *path, uint32_t p)
@@ -79,12 +76,10 @@ static int64_t bytes_of_points(const char *path, uint32_t p)
 static int64_t bytes_set_aside(ProofStore store)
 {
     g_autofree char *folder = folder_name(store.dir, store.p);
-    g_autoptr(GPtrArray) names = file_list(folder, "proof\\..+", NULL);
+    g_autoptr(GPtrArray) paths = file_list(folder, "proof\\..+", NULL);
     int64_t bytes = 0;
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        bytes += bytes_of_points(path, store.p);
-    }
+    for (unsigned i = 0; paths && i < paths->len; i++)
+        bytes += bytes_of_points(paths->pdata[i], store.p);
     return bytes;
 }
 

@@ -27,6 +27,7 @@ static char *system_path(const char *path)
     return g_strconcat(g_getenv("LLCL_SYSROOT") ? g_getenv("LLCL_SYSROOT") : "", path, NULL);
 }
 
+/* `name` may be NULL, for a whole path. */
 static char *read_line(const char *dir, const char *name)
 {
     g_autofree char *path = g_build_filename(dir, name, NULL);
@@ -57,12 +58,10 @@ static void check_node(GPtrArray *findings, const char *path)
 static bool check_nodes(GPtrArray *findings, const char *folder, const char *pattern)
 {
     g_autofree char *dir = system_path(folder);
-    g_autoptr(GPtrArray) names = os_folder_list(dir, pattern, NULL);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
-        check_node(findings, path);
-    }
-    return names && names->len;
+    g_autoptr(GPtrArray) paths = os_folder_list(dir, pattern, NULL);
+    for (unsigned i = 0; paths && i < paths->len; i++)
+        check_node(findings, paths->pdata[i]);
+    return paths && paths->len;
 }
 
 bool os_gpus_check_access(GPtrArray *findings)
@@ -95,13 +94,12 @@ const char *os_gpus_check_drivers(GPtrArray *findings, const char *chosen)
         check_library(findings, "OCL_ICD_VENDORS", vendors);
         return NULL;
     }
-    g_autoptr(GPtrArray) names = is_file ? NULL : os_folder_list(vendors, ".*\\.icd", NULL);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(vendors, names->pdata[i], NULL);
-        g_autofree char *library = read_line(vendors, names->pdata[i]);
-        check_library(findings, path, library);
+    g_autoptr(GPtrArray) paths = is_file ? NULL : os_folder_list(vendors, ".*\\.icd", NULL);
+    for (unsigned i = 0; paths && i < paths->len; i++) {
+        g_autofree char *library = read_line(paths->pdata[i], NULL);
+        check_library(findings, paths->pdata[i], library);
     }
-    return is_file || (names && names->len) ? NULL : vendors;
+    return is_file || (paths && paths->len) ? NULL : vendors;
 }
 
 bool os_gpus_check_bus(GPtrArray *findings, bool (*is_listed)(const GPtrArray *, const char *pci),
@@ -109,11 +107,11 @@ bool os_gpus_check_bus(GPtrArray *findings, bool (*is_listed)(const GPtrArray *,
 {
     const unsigned before = findings->len;
     g_autofree char *bus = system_path("/sys/bus/pci/devices");
-    g_autoptr(GPtrArray) addresses = os_folder_list(bus, "[0-9a-f:.]{12,}", NULL);
-    for (size_t maker = 0; addresses && maker < G_N_ELEMENTS(makers); maker++) {
-        for (unsigned i = 0; i < addresses->len; i++) {
-            const char *address = addresses->pdata[i];
-            g_autofree char *dir = g_build_filename(bus, address, NULL);
+    g_autoptr(GPtrArray) dirs = os_folder_list(bus, "[0-9a-f:.]{12,}", NULL);
+    for (size_t maker = 0; dirs && maker < G_N_ELEMENTS(makers); maker++) {
+        for (unsigned i = 0; i < dirs->len; i++) {
+            const char *dir = dirs->pdata[i];
+            g_autofree char *address = g_path_get_basename(dir);
             g_autofree char *class = read_line(dir, "class");
             g_autofree char *vendor =
                 g_str_has_prefix(class, "0x03") ? read_line(dir, "vendor") : NULL;

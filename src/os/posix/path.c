@@ -74,13 +74,13 @@ GPtrArray *os_folder_list(const char *dir, const char *pattern, GError **error)
     }
     g_autofree char *whole = g_strdup_printf("^(?:%s)\\z", pattern);
     g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < count; i++) {
         if (regex && g_regex_match(regex, entries[i]->d_name, 0, NULL))
-            g_ptr_array_add(names, g_strdup(entries[i]->d_name));
+            g_ptr_array_add(paths, g_build_filename(dir, entries[i]->d_name, NULL));
         free(entries[i]);
     }
     free(entries);
-    g_ptr_array_sort(names, compare_names);
-    return names;
+    g_ptr_array_sort(paths, compare_names);
+    return paths;
 }
