@@ -4,10 +4,9 @@ struct Background {
     void (*work)(Background *background);
     void *data;
     GDestroyNotify free_data;
-    gint is_dropped; /* Atomic. */
-    GMutex lock;
-    GCond ended;
-    bool is_done;
+    gint is_dropped;    /* Atomic. */
+    GAsyncQueue *ended; /* Gets one item. */
+    bool is_done;       /* The owner has taken that. */
 };
 
 static void clear(void *data)
@@ -15,18 +14,14 @@ static void clear(void *data)
     Background *background = data;
     if (background->free_data)
         background->free_data(background->data);
-    g_cond_clear(&background->ended);
-    g_mutex_clear(&background->lock);
+    g_async_queue_unref(background->ended);
 }
 
 static void *run(void *data)
 {
     Background *background = data;
     background->work(background);
-    g_mutex_lock(&background->lock);
-    background->is_done = true;
-    g_cond_broadcast(&background->ended);
-    g_mutex_unlock(&background->lock);
+    g_async_queue_push(background->ended, background);
     g_atomic_rc_box_release_full(background, clear);
     return NULL;
 }
@@ -35,9 +30,7 @@ Background *background_start(const char *name, void (*work)(Background *backgrou
                              GDestroyNotify free_data)
 {
     Background *background = g_atomic_rc_box_new(Background);
-    *background = (Background){.work = work, .data = data, .free_data = free_data};
-    g_mutex_init(&background->lock);
-    g_cond_init(&background->ended);
+    *background = (Background){work, data, free_data, .ended = g_async_queue_new()};
     g_thread_unref(g_thread_new(name, run, g_atomic_rc_box_acquire(background)));
     return background;
 }
@@ -50,11 +43,8 @@ void background_drop(Background *background)
 
 bool background_is_done(Background *background, int64_t timeout_us)
 {
-    const int64_t deadline_us = g_get_monotonic_time() + timeout_us;
-    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&background->lock);
-    while (!background->is_done &&
-           g_cond_wait_until(&background->ended, &background->lock, deadline_us))
-        continue;
+    if (!background->is_done)
+        background->is_done = g_async_queue_timeout_pop(background->ended, (guint64)timeout_us);
     return background->is_done;
 }
 
