@@ -145,12 +145,16 @@ INLINE void round_runs(Runs *runs, const Lines *lines, Owner owner, const Steps 
     UNROLLED (i, RUNS, RUNS) {
         const Places places = find_places(owner, steps, i);
         Carry carry = 0;
+        keep_order();
         UNROLLED (j, 4, 4) {
             const Word x = get_word(&lines->at[j / 2][0][i], RUNS, j % 2);
             runs->value[i][j] = unweigh(x, word_weight(owner, steps, i, j, true), &peaks);
             carry = split_value(runs->value[i][j], carry, places.bits[j], &runs->digit[i][j]);
         }
         runs->carry[i] = carry;
+        settle(runs->carry[i]);
+        settle(peaks.roundoff);
+        settle(peaks.value);
     }
     monitor_peaks(monitor, peaks, steps->value_limit);
 }
@@ -192,6 +196,7 @@ INLINE void weigh_runs(const Runs *runs, Lines *lines, int line, Owner owner, co
 {
     UNROLLED (i, RUNS, RUNS) {
         Word x[2];
+        keep_order();
         UNROLLED (k, 2, 2) {
             const int j = 2 * line + k;
             x[k] = weigh(runs->digit[i][j], j == RIPPLE, runs->carry[i],
@@ -211,7 +216,7 @@ INLINE void load_runs(Runs *runs, global const int4 *digits, global const Carry 
         digit[0] = run.x, digit[1] = run.y, digit[2] = run.z, digit[3] = run.w;
         runs->carry[i] = carries[slot];
     }
-    monitor->ledger -= digit_checksum(runs, owner) + carry_checksum(runs, owner, false);
+    ledger_take(monitor, digit_checksum(runs, owner) + carry_checksum(runs, owner, false));
 }
 
 INLINE void store_runs(const Runs *runs, global int4 *digits, global Carry *carries, Owner owner,
@@ -223,5 +228,5 @@ INLINE void store_runs(const Runs *runs, global int4 *digits, global Carry *carr
             (int4)(digit[0], digit[1], digit[2], digit[3]);
         *carry_slot(carries, owner, i) = runs->carry[i];
     }
-    monitor->ledger += digit_checksum(runs, owner) + carry_checksum(runs, owner, true);
+    ledger_add(monitor, digit_checksum(runs, owner) + carry_checksum(runs, owner, true));
 }

@@ -19,10 +19,12 @@ kernel_sources = custom_target(
     ),
     'transfer_source=', files('transfer.cl'),
     'memory_test_source=', files('memory_test.cl'),
-    'rates_source=', files('rates.cl'),
+    'probes_source=', files('probes.cl'),
     'clfft_source=', files('clfft.cl'),
     'fused_source=', butterfly_files, files(
       'fused/matrix.cl',
+      'fused/jobs.cl',
+      'fused/tile.cl',
       'fused/stages.cl',
       'fused/edges.cl',
       'fused/rows.cl',

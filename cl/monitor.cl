@@ -11,6 +11,7 @@ typedef struct {
     uint launches;
     uint ledger[LEDGER_SLOTS]; /* Only the sum matters; slots keep work-items apart. */
     uint finished; /* Groups of the stream kernel. Polled, so kept away from the rest. */
+    uint started;  /* Groups of the launch under way, where they take turns. */
 } Status;
 
 /* Several bits each, so that losing one does not lose the fault. */
@@ -30,6 +31,14 @@ INLINE Monitor monitor_start(global Status *status)
     return (Monitor){status, peek(&status->roundoff), 0, false};
 }
 
+INLINE void ledger_add(Monitor *monitor, uint checksum)
+{
+    monitor->ledger += checksum;
+    settle(monitor->ledger);
+}
+
+#define ledger_take(monitor, checksum) ledger_add(monitor, -(checksum))
+
 INLINE void monitor_peaks(Monitor *monitor, Peaks peaks, uint value_limit)
 {
     peaks = (Peaks){double_word(peaks.roundoff), double_word(peaks.value)};
@@ -44,5 +53,7 @@ INLINE void monitor_peaks(Monitor *monitor, Peaks peaks, uint value_limit)
 INLINE void monitor_finish(const Monitor *monitor)
 {
     if (monitor->ledger)
-        atomic_add(monitor->status->ledger + get_global_id(0) % LEDGER_SLOTS, monitor->ledger);
+        atomic_add(monitor->status->ledger +
+                       ((uint)get_group_id(0) * THREADS + item_id()) % LEDGER_SLOTS,
+                   monitor->ledger);
 }

@@ -19,22 +19,54 @@
 /* The unit in which points are stored and moved. */
 typedef ulong Cell;
 
+/* How each compiler learns the registers that a kernel may take; see gpu_kernel_options. NVIDIA's
+ * ignores its cap on a kernel that states its group size. */
+#define GROUP_SIZE reqd_work_group_size(THREADS, 1, 1)
+#if defined NVIDIA_CAP || PTX
+#define KERNEL kernel
+#elif defined AMD_WAVES && defined __AMDGCN__
+#define KERNEL kernel __attribute__((GROUP_SIZE, amdgpu_waves_per_eu(AMD_WAVES)))
+#elif defined INTEL_WARP
+#define KERNEL kernel __attribute__((GROUP_SIZE, intel_reqd_sub_group_size(INTEL_WARP)))
+#else
+#define KERNEL kernel __attribute__((GROUP_SIZE))
+#endif
+
+/* AMD's compiler spills unless it is kept from starting work early, from putting it off, and from
+ * holding on to what it could compute again. No instruction is moved across keep_order, and
+ * `settle` has a variable computed there and then, and makes its origin unknown. */
+#ifdef __AMDGCN__
+#define settle(variable) __asm__ volatile("" : "+v"(variable))
+#if __has_builtin(__builtin_amdgcn_sched_barrier)
+#define keep_order() __builtin_amdgcn_sched_barrier(0)
+#endif
+#else
+#define settle(variable) (void)0
+#endif
+#ifdef keep_order
+#define KEEPS_ORDER 1
+#else
+#define KEEPS_ORDER 0
+#define keep_order() (void)0
+#endif
+
+INLINE uint item_id(void)
+{
+    uint id = get_local_id(0);
+    settle(id);
+#if defined NVIDIA_CAP || PTX || defined __AMDGCN__
+    __builtin_assume(id < THREADS);
+#endif
+    return id;
+}
+
 #if PTX
 
-/* The compiler ignores its register cap on a kernel that states its group size. */
-#define KERNEL kernel
 /* Here any barrier also orders the group's accesses to device memory. */
 #define group_sync_all() group_sync()
 #define WARP 32
 #define warp_sync() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
 #define back_off() __asm__ volatile("nanosleep.u32 64;")
-
-INLINE uint item_id(void)
-{
-    const uint id = get_local_id(0);
-    __builtin_assume(id < THREADS);
-    return id;
-}
 
 /* Opens a block in which `policy` tells the last cache what to evict. Volta has no such hints. */
 #if PTX >= 80
@@ -155,6 +187,9 @@ INLINE long mad_wide(int a, int b, long c)
     return c;
 }
 
+/* (a * b + c) / 2^32, which must be whole. */
+#define mad_exact(a, b, c) as_int2(mad_wide(a, b, c)).y
+
 /* (a >> 16) * b + c, for 0 <= b < 256, in half the time of a whole product. */
 INLINE int mad_top(int a, int b, int c)
 {
@@ -196,12 +231,10 @@ INLINE long shift_long(long v, uint bits)
 
 #else
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
 #define group_sync_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define WARP THREADS
 #define warp_sync() group_sync()
 #define back_off()
-#define item_id() ((uint)get_local_id(0))
 #define CELLS_AT(place, type)                                                                      \
     (TAGGED ? *(global const volatile type *)(place) : *(global const type *)(place))
 #define SET_CELLS(place, type, v)                                                                  \
@@ -218,6 +251,7 @@ INLINE long shift_long(long v, uint bits)
 #define store_live_long(to, v) (*(global volatile long *)(to) = (v))
 #define mul_wide(a, b) ((long)(int)(a) * (b))
 #define mad_wide(a, b, c) (mul_wide(a, b) + (c))
+#define mad_exact(a, b, c) (as_int2(c).y - mul_hi((int)-(uint)(a), b))
 #define mad_top(a, b, c) (((a) >> 16) * (b) + (c))
 #define add_three(a, b, c) ((a) + ((b) + (c)))
 

@@ -17,6 +17,12 @@ test_env = {
 shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
 shared_library('odd_files', 'faults/odd_files.c', dependencies: dependency('dl'))
 shared_library('mock_icd', 'faults/mock_icd.c', dependencies: dependency('glib-2.0', include_type: 'system'))
+executable(
+  'write_kernels',
+  'faults/write_kernels.c',
+  dependencies: core_dependency,
+  link_args: '-Wl,--wrap=gpu_kernel_new,--wrap=gpu_finish,--wrap=probe_local_memory',
+)
 
 numbers_test_source = custom_target(
   output: 'numbers_test_source.h',

@@ -41,7 +41,7 @@ INLINE void send_carries(const Runs *runs, global Carry *mailbox, Owner owner, M
 {
     UNROLLED (i, RUNS, RUNS)
         LIVE(store)(carry_slot(mailbox, owner, i), runs->carry[i]);
-    monitor->ledger += carry_checksum(runs, owner, true);
+    ledger_add(monitor, carry_checksum(runs, owner, true));
 }
 
 /* Tile 0 needs the last tile's carries, so its group stays until the pass is nearly over; every
@@ -68,15 +68,16 @@ INLINE void receive_carries(Runs *runs, global Carry *mailbox, Owner owner, Moni
     }
     UNROLLED (i, LOADS_CARRIES ? RUNS : 0, RUNS)
         LIVE(store)(mine + i * (HEIGHT / RUNS), NO_CARRY);
-    monitor->ledger -= carry_checksum(runs, owner, false);
+    ledger_take(monitor, carry_checksum(runs, owner, false));
 }
 
-INLINE void start_line(Runs *runs, Lines *lines, Tile tile, uint line, uint a, Owner owner,
+INLINE void start_line(Runs *runs, Lines *lines, Tile tile, uint line, Butterfly job, Owner owner,
                        Carrying how)
 {
     weigh_runs(runs, lines, line, owner, how.steps);
     dft(REAL_LANE, lines->at[line][PRIMES], RUNS);
-    write_outputs(lines->at[line][PRIMES], tile, COLUMNS, 0, line, a);
+    write_outputs(lines->at[line][PRIMES], tile, COLUMNS, 0,
+                  (Butterfly){line, job.number, job.round});
 }
 
 /* A short ripple does not reach the second line, so that can start while the carries cross. */
@@ -85,24 +86,24 @@ INLINE bool starts_early(Carrying how)
     return how.route == THROUGH && RIPPLE == 1;
 }
 
-/* Takes a lane of the core's job `a` out of local memory and through the last butterflies. */
-INLINE void finish_lane(Lines *lines, Tile tile, uint a)
+/* Takes a lane of the core's job out of local memory and through the last butterflies. */
+INLINE void finish_lane(Lines *lines, Tile tile, Butterfly job)
 {
     const uint l = tile.lane.index;
-    read_both(lines->at[0][l], lines->at[1][l], tile, COLUMNS, 0, a);
+    read_both(lines->at[0][l], lines->at[1][l], tile, COLUMNS, 0, job);
     UNROLLED (line, 2, 2)
         inverse_dft(tile.lane, lines->at[line][l], RUNS);
 }
 
 /* The two halves of that job. */
-INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owner, Carrying how,
-                          Monitor *monitor)
+INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, Butterfly job, Owner owner,
+                          Carrying how, Monitor *monitor)
 {
     if (how.route == FROM_REGISTER) {
         load_runs(runs, how.digits, how.carries, owner, monitor);
         return;
     }
-    finish_lane(lines, tile, a);
+    finish_lane(lines, tile, job);
     round_runs(runs, lines, owner, how.steps, monitor);
     if (ADDEND_CARRIES)
         add_to_runs(runs, owner, how.steps, how.addend);
@@ -111,11 +112,11 @@ INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner own
     if (!ADDEND_CARRIES)
         add_to_runs(runs, owner, how.steps, how.addend);
     if (starts_early(how))
-        start_line(runs, lines, tile, 1, a, owner, how);
+        start_line(runs, lines, tile, 1, job, owner, how);
 }
 
-INLINE void start_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owner, Carrying how,
-                         Monitor *monitor)
+INLINE void start_square(Runs *runs, Lines *lines, Tile tile, Butterfly job, Owner owner,
+                         Carrying how, Monitor *monitor)
 {
     if (how.route == TO_REGISTER) {
         store_runs(runs, how.digits, how.carries, owner, monitor);
@@ -124,9 +125,9 @@ INLINE void start_square(Runs *runs, Lines *lines, Tile tile, uint a, Owner owne
     if (how.route == THROUGH)
         receive_carries(runs, how.carries, owner, monitor);
     absorb_carries(runs, owner, how.steps);
-    start_line(runs, lines, tile, 0, a, owner, how);
+    start_line(runs, lines, tile, 0, job, owner, how);
     if (!starts_early(how))
-        start_line(runs, lines, tile, 1, a, owner, how);
+        start_line(runs, lines, tile, 1, job, owner, how);
 }
 
 /* Carries take microseconds to cross, so a work-item sends those of a whole batch of rounds before
@@ -153,7 +154,7 @@ INLINE void finish_prime(Lines *lines, Tile tile, uint l)
 {
     tile.lane = PRIME_LANE(l);
     EACH_CORE_JOB (a, set)
-        finish_lane(lines + set, tile, a);
+        finish_lane(lines + set, tile, (Butterfly){0, a});
 }
 
 INLINE void start_prime(Lines *lines, Tile tile, uint l)
@@ -162,7 +163,7 @@ INLINE void start_prime(Lines *lines, Tile tile, uint l)
     EACH_CORE_JOB (a, set) {
         UNROLLED (line, 2, 2)
             dft(tile.lane, lines[set].at[line][l], RUNS);
-        write_both(lines[set].at[0][l], lines[set].at[1][l], tile, COLUMNS, 0, a);
+        write_both(lines[set].at[0][l], lines[set].at[1][l], tile, COLUMNS, 0, (Butterfly){0, a});
     }
 }
 
@@ -220,7 +221,8 @@ INLINE void find_owners(Owner *owners, local const Weight *own, uint number, uin
 INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Monitor *monitor)
 {
     const uint share = item_id() / TILE_THREADS(COLUMNS), number = group * COLUMNS_TOGETHER + share;
-    tile.points += share * TILE_CELLS(COLUMNS);
+    Held held;
+    tile.points += share * TILE_CELLS(COLUMNS), tile.held = &held;
     const uint start = matrix_index(0, 2 * number);
     const Window window = {matrix, number, {start, start + 1}};
     /* Later, the weights would queue behind the points of the unit's other groups. */
@@ -242,10 +244,12 @@ INLINE void column_pass(Tile tile, Matrix matrix, uint group, Carrying how, Moni
             find_owners(owners, own, number, round, how);
         UNROLLED (i, BATCH, BATCH)
             if (find_core_job(round + i, &a))
-                finish_square(runs + i, batch + i, tile, a, owners[i], how, monitor);
+                finish_square(runs + i, batch + i, tile, (Butterfly){0, a, round + i}, owners[i],
+                              how, monitor);
         UNROLLED (i, BATCH, BATCH)
             if (find_core_job(round + i, &a))
-                start_square(runs + i, batch + i, tile, a, owners[i], how, monitor);
+                start_square(runs + i, batch + i, tile, (Butterfly){0, a, round + i}, owners[i],
+                             how, monitor);
     }
     if (how.route != TO_REGISTER)
         leave_lanes(lines, tile, window, monitor);

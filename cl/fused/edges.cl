@@ -13,27 +13,6 @@ typedef struct {
     bool unpaired; /* Rows of the first two slots, of which the second is yet to be conjugated. */
 } Window;
 
-/* Output k of the butterfly in slot m goes to row k * SLOTS + m. Slots 0 and 1 take the two blocks
- * that mirror themselves, and each later pair of slots a block and its mirror. */
-#define SLOTS blocks(COLUMNS, LAST(COLUMNS))
-
-/* The blocks whose first nonzero digit is that of stage s mirror each other from both ends of their
- * range. Mirrors set_frequency in src/engine/fused_tables.c. */
-INLINE uint slot_block(uint slot)
-{
-    uint block = 0;
-    UNROLLED (i, LAST(COLUMNS), 4) {
-        const int s = LAST(COLUMNS) - 1 - i;
-        const uint first = SLOTS / blocks(COLUMNS, s + 1), end = SLOTS / blocks(COLUMNS, s);
-        const uint pair = slot / 2 - (first + 1) / 2;
-        if (slot / 2 >= (first + 1) / 2)
-            block = slot % 2 ? end - 1 - pair : first + pair;
-        if (slot == 1 && (end - first) % 2)
-            block = (first + end) / 2;
-    }
-    return block;
-}
-
 /* A job of width 2 takes points that are neighbours in the matrix: for columns the two lines, but
  * for rows two butterflies of one line. */
 typedef struct {
@@ -160,13 +139,15 @@ INLINE void enter_tile(Butterflies *points, Tile tile, Window window, int pass, 
             request_points(points, job.access);
         await_points(points, job.access, pass, monitor);
         if (may_hold_first_row(window, pass))
-            monitor->ledger -= edge_checksum(points, pass, job);
+            ledger_take(monitor, edge_checksum(points, pass, job));
         edge_transform(points, tile, pass, job, pass == COLUMNS);
         if (pass == COLUMNS && job.access.width == 2)
-            write_both(points->u[0], points->u[1], tile, pass, s, job.butterfly);
+            write_both(points->u[0], points->u[1], tile, pass, s,
+                       (Butterfly){0, job.butterfly, round});
         else
             UNROLLED (k, job.access.width, 2)
-                write_outputs(points->u[k], tile, pass, s, job.line, job.butterfly + k);
+                write_outputs(points->u[k], tile, pass, s,
+                              (Butterfly){job.line, job.butterfly + k, round});
     }
     /* Any sooner, it would hold up the later rounds. */
     if (rounds(tile.lane, pass, s) > 1)
@@ -182,15 +163,17 @@ INLINE void leave_tile(Tile tile, Window window, int pass, Monitor *monitor)
         const EdgeJob job = edge_job(window, tile.lane, pass, number);
         Butterflies points;
         if (pass == COLUMNS && job.access.width == 2)
-            read_both(points.u[0], points.u[1], tile, pass, s, job.butterfly);
+            read_both(points.u[0], points.u[1], tile, pass, s,
+                      (Butterfly){0, job.butterfly, round});
         else
             UNROLLED (k, job.access.width, 2)
-                read_inputs(points.u[k], tile, pass, s, job.line, job.butterfly + k);
+                read_inputs(points.u[k], tile, pass, s,
+                            (Butterfly){job.line, job.butterfly + k, round});
         edge_transform(&points, tile, pass, job, pass == ROWS);
         tag_points(&points, job.access, pass);
         if (job.original)
             put_points(&points, job.access, pass);
         if (may_hold_first_row(window, pass))
-            monitor->ledger += edge_checksum(&points, pass, job);
+            ledger_add(monitor, edge_checksum(&points, pass, job));
     }
 }

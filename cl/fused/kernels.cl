@@ -16,7 +16,10 @@ KERNEL void columns(global Cell *low, global Cell *high, global const Point *res
     local Cell points[LOCAL_POINTS(COLUMNS)] ALIGNED;
     local Point twiddles[COLUMNS_TWIDDLES] ALIGNED;
     Monitor monitor = monitor_start(status);
-    column_pass((Tile){REAL_LANE, points, twiddles, roots, 0}, (Matrix){low, high}, get_group_id(0),
+    /* Points are first written after the barrier that follows the twiddles. */
+    const uint group = VARIANT == THROUGH ? take_turn((local uint *)points, COLUMN_GROUPS, status)
+                                          : get_group_id(0);
+    column_pass((Tile){REAL_LANE, points, twiddles, roots, 0}, (Matrix){low, high}, group,
                 (Carrying){VARIANT, weights, digits, carries, &steps, addend}, &monitor);
     monitor_finish(&monitor);
 }
@@ -57,12 +60,12 @@ INLINE void middle_job(Matrix matrix, Lane lane, global const Point *roots, uint
     Butterflies points;
     Point w[MAX_RADIX];
     request_points(&points, access);
-    monitor->ledger -= first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index);
+    ledger_take(monitor, first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index));
     UNROLLED (i, MIDDLE_RADIX, MIDDLE_RADIX)
         w[i] = roots[((lane.index * HEIGHT + row) * MIDDLE_BLOCKS + block) * MIDDLE_RADIX + i];
     butterfly(lane, points.u[0], w, MIDDLE_RADIX, VARIANT, true);
     put_points(&points, access, ROWS);
-    monitor->ledger += first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index);
+    ledger_add(monitor, first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index));
 }
 
 KERNEL void middle(global Cell *low, global Cell *high, global const Point *restrict roots,

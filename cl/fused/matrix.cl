@@ -40,8 +40,9 @@ INLINE uint first_row_checksum(Lane lane, const Point *u, int count, uint index)
     return sum;
 }
 
-/* Groups that wait for each other give up after this many polls, which is about a second. */
-#define MAX_POLLS (PTX ? 1 << 21 : 1 << 26)
+/* Groups that wait for each other give up after this many polls, which on a GPU is about a quarter
+ * of a second: longer than any pass, and far from a display's watchdog. */
+#define MAX_POLLS (THREADS > 1 ? 1 << 19 : 1 << 26)
 
 /* Called after each failed poll. Once one work-item has given up, all others soon do. */
 INLINE bool keep_polling(Monitor *monitor, uint *polls)
@@ -53,6 +54,18 @@ INLINE bool keep_polling(Monitor *monitor, uint *polls)
         monitor->stalled = load_live_int((global int *)faults) & FAULT_STALL;
     }
     return !monitor->stalled;
+}
+
+/* A group's place in the order of starting. Groups wait only for earlier ones, so with this for its
+ * number none waits for one that has yet to get a unit. NVIDIA's cards start them in order. */
+INLINE uint take_turn(local uint *turn, uint groups, global Status *status)
+{
+    if (PTX)
+        return get_group_id(0);
+    if (item_id() == 0 && (*turn = atomic_inc(&status->started) % groups) == groups - 1)
+        atomic_xchg(&status->started, 0);
+    group_sync();
+    return *turn;
 }
 
 /* Until so many groups of the stream kernel have finished. */

@@ -48,19 +48,22 @@ INLINE Window row_window(Matrix matrix, global const uint2 *starts, uint group)
     return (Window){matrix, number, {listed.x, listed.y}, true};
 }
 
-INLINE void row_core(Tile tile, uint job, int product, global Cell *kept)
+INLINE void row_core(Tile tile, Butterfly which, int product, global Cell *kept)
 {
     const int s = LAST(ROWS);
     const Lane lane = tile.lane;
+    const uint job = which.number;
     Point a[MAX_RADIX], b[MAX_RADIX], w[MAX_RADIX];
-    get_twiddles(w, tile, ROWS, s, job, false);
-    read_both(a, b, tile, ROWS, s, job);
+    UNROLLED (i, ROW_CORE_RADIX, MAX_RADIX)
+        get_twiddle(w, i, tile, ROWS, s, job, false);
+    read_both(a, b, tile, ROWS, s, which);
     butterfly(lane, a, w, ROW_CORE_RADIX, false, true);
     butterfly(lane, b, w, ROW_CORE_RADIX, false, true);
 
     UNROLLED (i, ROW_CORE_RADIX, ROW_CORE_RADIX) {
         const int eighths = i * 8 / ROW_CORE_RADIX, cells = point_cells(lane);
         global Cell *place = kept + 2 * cells * (job + i * (LENGTH(ROWS) / ROW_CORE_RADIX));
+        keep_order();
         if (product == SQUARE) {
             pair_product(lane, a + i, b + i, 0, w[1], eighths);
         } else if (product == MULTIPLY) {
@@ -75,7 +78,7 @@ INLINE void row_core(Tile tile, uint job, int product, global Cell *kept)
 
     butterfly(lane, a, w, ROW_CORE_RADIX, true, true);
     butterfly(lane, b, w, ROW_CORE_RADIX, true, true);
-    write_both(a, b, tile, ROWS, s, job);
+    write_both(a, b, tile, ROWS, s, which);
 }
 
 /* PoCL 3 miscompiles branches that hold barriers, unless more barriers set them apart. */
@@ -89,13 +92,14 @@ INLINE void row_pass_in(Lane lane, Tile tile, Window window, Multiplying how, Mo
     const uint before = lane.index * ((ROW_TILES + 1) / 2) + window.number / 2 * point_cells(lane);
     global Cell *kept = (window.number % 2 ? how.kept[1] : how.kept[0]) + before * 2 * LENGTH(ROWS);
     Butterflies edge;
-    tile.lane = lane;
+    Held held;
+    tile.lane = lane, tile.held = &held;
     branch_sync();
     open_tile(&edge, tile, window, ROWS);
     enter_tile(&edge, tile, window, ROWS, monitor);
     inner_stages(tile, ROWS, false);
     EACH_JOB (job, lane, ROWS, LAST(ROWS))
-        row_core(tile, job, how.product, kept);
+        row_core(tile, (Butterfly){0, job, round}, how.product, kept);
     if (how.product != KEEP)
         leave_tile(tile, window, ROWS, monitor);
     branch_sync();

@@ -108,17 +108,23 @@ INLINE void inverse_dft(Lane lane, Point *u, int radix)
         u[i] = swap_halves(lane, u[i]);
 }
 
-/* One step of the transform: input i is multiplied by w[i], then comes the butterfly. The inverse
- * undoes both. w[0] stands for 1 and is not read. In a prime lane, products are reduced and the
- * outputs of a butterfly are not; `tight` is as for prime_mul. */
+/* Multiplies point i of a butterfly by its twiddle, or undoes that. w[0] stands for 1 and is not
+ * read. In a prime lane, products are reduced and the outputs of a butterfly are not; `tight` is as
+ * for prime_mul. */
+INLINE void twiddle(Lane lane, Point *u, const Point *w, int i, bool inverse, bool tight)
+{
+    u[i] = i == 0    ? mul_one(lane, u[0])
+           : inverse ? mul_conjugate(lane, u[i], w[i], tight)
+                     : mul(lane, u[i], w[i], tight);
+}
+
+/* One step of the transform: the twiddles, then the butterfly. The inverse undoes both. */
 INLINE void butterfly(Lane lane, Point *u, const Point *w, int radix, bool inverse, bool tight)
 {
     if (inverse)
         inverse_dft(lane, u, radix);
     UNROLLED (i, radix, MAX_RADIX)
-        u[i] = i == 0    ? mul_one(lane, u[0])
-               : inverse ? mul_conjugate(lane, u[i], w[i], tight)
-                         : mul(lane, u[i], w[i], tight);
+        twiddle(lane, u, w, i, inverse, tight);
     if (!inverse)
         dft(lane, u, radix);
 }

@@ -37,7 +37,7 @@ typedef constant PrimeField *Field;
 /* t / 2^32, to within |t| / 2^32 + q / 2. Needs |t| < 2^62. */
 INLINE int montgomery(Field f, long t)
 {
-    return as_int2(mad_wide((int)((uint)t * (uint)f->minus_inverse), f->q, t)).y;
+    return mad_exact((int)((uint)t * (uint)f->minus_inverse), f->q, t);
 }
 
 /* Within 0.77 q, for any a and half a twiddle w. */

@@ -19,7 +19,8 @@ bool error_pass_on(GError **error, GError **failure)
 
 bool error_is(const GError *error, LlclError code)
 {
-    return g_error_matches(error, LLCL_ERROR, (int)code);
+    return g_error_matches(error, LLCL_ERROR, (int)code) ||
+           (code == LLCL_ERROR_DEVICE && g_error_matches(error, LLCL_ERROR, LLCL_ERROR_BUILD));
 }
 
 void notify(NoticeFunction notice, const char *format, ...)

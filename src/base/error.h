@@ -12,6 +12,7 @@ typedef enum {
     LLCL_ERROR_BUSY,     /* Another process holds a lock. */
     LLCL_ERROR_DAMAGED,  /* A file does not hold what it should. */
     LLCL_ERROR_DEVICE,   /* No usable device, or a failed call to one. */
+    LLCL_ERROR_BUILD,    /* The kind of device error where its compiler turns a kernel down. */
     LLCL_ERROR_MEMORY,   /* The job does not fit. */
     LLCL_ERROR_ROUNDOFF, /* The transform's values were too far from integers. */
     LLCL_ERROR_CORRUPT,  /* Data or work went missing or changed on the device. */

@@ -4,6 +4,7 @@
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "cli/signals.h"
+#include "engine/kinds.h"
 #include "engine/lengths.h"
 #include "math/exponent.h"
 
@@ -21,7 +22,7 @@ static void show_timing(const Progress *progress, void *data G_GNUC_UNUSED)
 {
     const Plan *plan = progress->plan;
     g_autofree char *length = length_format(plan->length);
-    g_autofree char *shape = plan->engine == ENGINE_FUSED ? shape_describe(&plan->shape) : NULL;
+    g_autofree char *shape = plan->engine->shapes ? shape_describe(&plan->shape) : NULL;
     json_t *object = output_progress_object("bench", progress);
     json_object_update_new(
         object, json_pack("{ss* sI sI}", "shape", shape, "device-bytes",
@@ -29,7 +30,7 @@ static void show_timing(const Progress *progress, void *data G_GNUC_UNUSED)
                           (json_int_t)(plan->length ? length_max_exponent(plan, plan->length)
                                                     : MAX_EXPONENT)));
     output_line(object, "%10u %10.2f  %-6s %7s %9.4f %10u  %016" PRIx64 "  %s", progress->p,
-                progress->us_per_iteration, engine_names[plan->engine], plan->length ? length : "-",
+                progress->us_per_iteration, plan->engine->name, plan->length ? length : "-",
                 progress->roundoff, progress->iteration, progress->residue.res64,
                 plan_arithmetic(plan));
 }
@@ -52,7 +53,7 @@ GArray *exponents_to_time(Settings *settings, char **operands, GError **error)
     const Hardware *hardware = &settings->run.hardware;
     g_autoptr(GArray) exponents = g_array_new(false, false, sizeof(uint32_t));
     if (!read_exponents(operands, exponents, error) ||
-        (hardware->engine != ENGINE_GMP && !hardware_choose(settings, error)))
+        (hardware->engine != &gmp_engine && !hardware_choose(settings, error)))
         return NULL;
     const bool has_gpu = hardware->device && !hardware->device->portable.is_cpu;
     if (exponents->len == 0)

@@ -106,6 +106,18 @@ static bool apply_passed_on(Settings *settings, const char *passed, GError **err
     return true;
 }
 
+/* libconfig 1.5 cuts a number to 32 bits unless it ends in L. Strings and comments are passed over.
+ */
+static char *widen_numbers(const char *text)
+{
+    g_autoptr(GRegex) large =
+        g_regex_new("(?:\"(?:\\\\.|[^\"\\\\])*+\"|(?:#|//).*|(?s:/\\*.*?\\*/))(*SKIP)(*FAIL)|"
+                    "(?<![\\w.])(?:[0-9]{10,}|0x[0-9a-f]{8,})(?![\\w.])",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    char *widened = g_regex_replace(large, text, -1, 0, "\\0L", 0, NULL);
+    return widened ? widened : g_strdup(text);
+}
+
 bool config_file_load(Settings *settings, const char *path, const char *dir, GError **error)
 {
     if (g_getenv(VARIABLE))
@@ -127,9 +139,10 @@ bool config_file_load(Settings *settings, const char *path, const char *dir, GEr
         }
         g_string_append_printf(text, "%s\n", line.content->str);
     }
+    g_autofree char *widened = widen_numbers(text->str);
     config_t config;
     config_init(&config);
-    const bool applied = apply_text(settings, &config, found, text->str, error);
+    const bool applied = apply_text(settings, &config, found, widened, error);
     config_destroy(&config);
     return applied;
 }

@@ -2,7 +2,9 @@
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
+#include "engine/choice.h"
 #include "gpu/diagnosis.h"
+#include "planning/fastest.h"
 
 static char *describe_use(const GpuDevice *device, bool is_default, uint32_t largest)
 {
@@ -23,13 +25,14 @@ static void show_device(const GpuDevice *device, bool is_default)
     const char *kind = limits->is_cpu ? "CPU" : "GPU";
     const uint32_t largest = plan_largest_exponent(device);
     g_autofree char *use = describe_use(device, is_default, largest);
-    output_line(json_pack("{ss sI ss ss ss ss ss? sI sI sb sb ss? sI sb}", "type", "device",
+    output_line(json_pack("{ss sI ss ss ss ss ss? sI sI sb sb ss? sI sb ss*}", "type", "device",
                           "index", (json_int_t)device->index, "name", device->name, "kind", kind,
                           "platform", device->platform, "driver", device->driver, "pci",
                           device->pci, "memory-bytes", (json_int_t)limits->memory_bytes,
                           "compute-units", (json_int_t)limits->units, "usable", !device->problem,
                           "default", is_default, "problem", device->problem, "max-exponent",
-                          (json_int_t)largest, "fp64", device->has_fp64),
+                          (json_int_t)largest, "fp64", device->has_fp64, "family",
+                          limits->is_cpu ? NULL : limits->family.name),
                 "%u: %s\n   %s, %.1f GiB, %u compute units%s%s\n   %s, driver %s\n   %s",
                 device->index, device->name, kind, (double)limits->memory_bytes / (1 << 30),
                 limits->units, device->pci ? ", PCI " : "", device->pci ? device->pci : "",
@@ -41,8 +44,9 @@ bool devices_command(Settings *settings, char **operands, GError **error)
     if (*operands)
         return fail(error, LLCL_ERROR_USAGE, "`llcl devices` takes no \"%s\"", *operands);
     const GPtrArray *devices = hardware_devices();
-    const GpuDevice *chosen = NULL;
-    const bool has_choice = gpu_choose_device(devices, settings->device, &chosen, NULL);
+    const bool is_named = settings->device && g_ascii_strcasecmp(settings->device, "all") != 0;
+    const GpuDevice *chosen = is_named ? NULL : fastest_gpu(devices, &settings->run.hardware);
+    const bool has_choice = chosen || gpu_choose_device(devices, settings->device, &chosen, NULL);
     for (unsigned i = 0; i < devices->len; i++)
         show_device(devices->pdata[i], has_choice && devices->pdata[i] == chosen);
 

@@ -1,9 +1,10 @@
 #include "cli/hardware.h"
 
 #include "cli/output.h"
+#include "engine/kinds.h"
 #include "engine/start_check.h"
 #include "gpu/diagnosis.h"
-#include "planning/planning.h"
+#include "planning/fastest.h"
 
 #include <string.h>
 
@@ -37,10 +38,13 @@ static bool settle_for_cpu(bool is_long, GError **error)
     return true;
 }
 
-static bool choose(const char *text, bool is_long, const GpuDevice **device, GError **error)
+static bool choose(const Settings *settings, const char *text, bool is_long,
+                   const GpuDevice **device, GError **error)
 {
     const GPtrArray *devices = hardware_devices();
     const GpuDevice *gpu = gpu_find_kind(devices, false);
+    if (!text && (*device = fastest_gpu(devices, &settings->run.hardware)))
+        return true;
     const bool lacks_gpu = !text && (!gpu || gpu->problem);
     return (!lacks_gpu || settle_for_cpu(is_long, error)) &&
            gpu_choose_device(devices, lacks_gpu ? "cpu" : text, device, error);
@@ -56,7 +60,7 @@ static bool choose_one(Settings *settings, bool is_long, GError **error)
 {
     const char *text = is_all(settings->device) ? NULL : settings->device;
     g_autofree char *first = text ? g_strstrip(g_strndup(text, strcspn(text, ","))) : NULL;
-    return choose(first, is_long, &settings->run.hardware.device, error);
+    return choose(settings, first, is_long, &settings->run.hardware.device, error);
 }
 
 bool hardware_choose(Settings *settings, GError **error)
@@ -68,7 +72,7 @@ bool hardware_choose_for(Settings *settings, uint32_t p, uint32_t iterations, GE
 {
     const Hardware *hardware = &settings->run.hardware;
     const bool checks_name =
-        settings->device && hardware->engine != ENGINE_GMP && settings->run.storage.worker < 0;
+        settings->device && hardware->engine != &gmp_engine && settings->run.storage.worker < 0;
     return !(checks_name || planning_wants_device(p, hardware)) ||
            choose_one(settings, (double)p * iterations > LONG_WORK, error);
 }
@@ -84,7 +88,8 @@ Engine *hardware_open_engine(Settings *settings, uint32_t p, uint32_t iterations
         !planning_default(&plan, p, hardware, error))
         return NULL;
     g_autoptr(Background) check = start_check_prepare(p);
-    g_autoptr(Engine) engine = engine_new(&plan, n_registers, hardware->cache_dir, error);
+    g_autoptr(Engine) engine =
+        planning_open(&plan, n_registers, hardware->cache_dir, output_notice, error);
     g_autoptr(GError) failure = NULL;
     if (engine && !start_check_run(check, engine, &failure))
         fail(error, LLCL_ERROR_DEVICE, "%s fails: %s", plan_device_name(&plan), failure->message);
@@ -101,9 +106,9 @@ static bool suits_settings(const GpuDevice *device, const Settings *settings, GE
 static bool add_named(GPtrArray *chosen, const Settings *settings, const char *text, GError **error)
 {
     const GpuDevice *device = NULL;
-    const bool needs_none = settings->run.hardware.engine == ENGINE_GMP;
+    const bool needs_none = settings->run.hardware.engine == &gmp_engine;
     if (!needs_none &&
-        !(choose(text, true, &device, error) && suits_settings(device, settings, error)))
+        !(choose(settings, text, true, &device, error) && suits_settings(device, settings, error)))
         return false;
     g_ptr_array_add(chosen, (void *)device);
     return true;
@@ -111,15 +116,12 @@ static bool add_named(GPtrArray *chosen, const Settings *settings, const char *t
 
 GPtrArray *hardware_choose_all(const Settings *settings, GError **error)
 {
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    const GPtrArray *devices = is_all(settings->device) ? hardware_devices() : NULL;
-    for (unsigned i = 0; devices && i < devices->len; i++) {
-        GpuDevice *device = devices->pdata[i];
-        if (!device->problem && !device->portable.is_cpu && suits_settings(device, settings, NULL))
-            g_ptr_array_add(chosen, device);
-    }
+    const bool takes_all = is_all(settings->device);
+    g_autoptr(GPtrArray) chosen =
+        takes_all ? fastest_gpus(hardware_devices(), &settings->run.hardware, output_notice)
+                  : g_ptr_array_new();
     g_auto(GStrv) names =
-        settings->device && !devices ? g_strsplit(settings->device, ",", 0) : NULL;
+        settings->device && !takes_all ? g_strsplit(settings->device, ",", 0) : NULL;
     for (char **name = names; name && *name; name++)
         if (!add_named(chosen, settings, g_strstrip(*name), error))
             return NULL;

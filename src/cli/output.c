@@ -190,7 +190,7 @@ json_t *output_progress_object(const char *type, const Progress *progress)
         "exponent", (json_int_t)progress->p, "iteration", (json_int_t)progress->iteration, "res64",
         res64, "us-per-iteration", progress->us_per_iteration, "roundoff", progress->roundoff,
         "fft-length", (json_int_t)(plan ? plan->length : 0), "engine",
-        plan ? engine_names[plan->engine] : NULL, "arithmetic", plan ? plan_arithmetic(plan) : NULL,
+        plan ? plan->engine->name : NULL, "arithmetic", plan ? plan_arithmetic(plan) : NULL,
         "device", plan ? plan_device_name(plan) : NULL);
 }
 

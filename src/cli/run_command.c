@@ -9,6 +9,7 @@
 #include "cli/signals.h"
 #include "daemon/child.h"
 #include "daemon/daemon.h"
+#include "engine/kinds.h"
 #include "engine/lengths.h"
 #include "os/signals.h"
 #include "planning/planning.h"
@@ -26,7 +27,8 @@ static bool beat_and_ask(void)
 static void take_length(Settings *settings, const Job *job)
 {
     Hardware *hardware = &settings->run.hardware;
-    const Plan doubles = {.engine = hardware->engine == ENGINE_CLFFT ? ENGINE_CLFFT : ENGINE_FUSED};
+    const Plan doubles = {.engine =
+                              hardware->engine == &clfft_engine ? &clfft_engine : &fused_engine};
     const uint32_t length = job->length ? length_at_least(&doubles, job->length) : 0;
     if (length && planning_wants_device(job->p, hardware) &&
         length_max_exponent(&doubles, length) >= job->p && hardware_choose(settings, NULL) &&

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/output.h"
+#include "engine/kinds.h"
 #include "engine/lengths.h"
 #include "gpu/memory_test.h"
 #include "planning/known.h"
@@ -38,20 +39,11 @@ static void check_known(Tally *tally, Hardware hardware, uint32_t p, KnownResidu
         output_noticef("skipped: %s", failure->message);
         return;
     }
-    double roundoff = 0;
-    /* As in a test, a driver may turn down what goes beyond the specification. */
-    if (!known_check(&plan, known, hardware.cache_dir, &roundoff, &failure) &&
-        error_is(failure, LLCL_ERROR_DEVICE) && plan.limits.ptx) {
-        output_noticef("%s; trying the portable kernels", failure->message);
-        g_clear_error(&failure);
-        hardware.portable = true;
-        if (planning_default(&plan, p, &hardware, &failure))
-            known_check(&plan, known, hardware.cache_dir, &roundoff, &failure);
-    }
+    known_check(&plan, known, hardware.cache_dir, output_notice, &failure);
     g_autofree char *length = length_format(plan.length);
-    g_autofree char *what = g_strdup_printf("M%u to iteration %u, %s%s at %s", p, known.iteration,
-                                            engine_names[plan.engine],
-                                            plan.numbers.single ? " without doubles" : "", length);
+    g_autofree char *what =
+        g_strdup_printf("M%u to iteration %u, %s%s at %s", p, known.iteration, plan.engine->name,
+                        plan.numbers.single ? " without doubles" : "", length);
     count(tally, what, failure);
 }
 
@@ -59,9 +51,10 @@ static void check_known(Tally *tally, Hardware hardware, uint32_t p, KnownResidu
 static void check_all_ways(Tally *tally, const KnownTest *test, int64_t end_us)
 {
     static const struct {
-        EngineKind engine;
+        const EngineKind *engine;
         Use fp64;
-    } ways[] = {{ENGINE_FUSED, USE_ALWAYS}, {ENGINE_FUSED, USE_NEVER}, {ENGINE_CLFFT, USE_ALWAYS}};
+    } ways[] = {
+        {&fused_engine, USE_ALWAYS}, {&fused_engine, USE_NEVER}, {&clfft_engine, USE_ALWAYS}};
     Hardware asked = *tally->hardware;
     asked.length = 0;
     const Use fp64 = asked.fp64 == USE_AUTO && !asked.device->has_fp64 ? USE_NEVER : asked.fp64;
@@ -71,10 +64,10 @@ static void check_all_ways(Tally *tally, const KnownTest *test, int64_t end_us)
         hardware.engine = ways[i].engine;
         /* The kernels that tests use are the ones that make a card hot. */
         const bool is_thorough =
-            end_us && hardware.engine == ENGINE_FUSED &&
+            end_us && hardware.engine == &fused_engine &&
             planning_numbers(test->p, &hardware).single == (ways[i].fp64 == USE_NEVER);
         hardware.fp64 = ways[i].fp64;
-        if ((asked.engine == ENGINE_AUTO || asked.engine == hardware.engine) &&
+        if ((!asked.engine || asked.engine == hardware.engine) &&
             (fp64 == USE_AUTO || fp64 == hardware.fp64))
             check_known(tally, hardware, test->p, is_thorough ? test->thorough : test->quick);
     }
@@ -108,7 +101,7 @@ bool selftest_command(Settings *settings, char **operands, GError **error)
     const Hardware *hardware = &settings->run.hardware;
     if (*operands)
         return fail(error, LLCL_ERROR_USAGE, "`llcl selftest` takes no \"%s\"", *operands);
-    if (hardware->engine == ENGINE_GMP)
+    if (hardware->engine == &gmp_engine)
         return fail(error, LLCL_ERROR_USAGE,
                     "the gmp engine uses no device; choose auto, fused or clfft");
     if (!hardware_choose(settings, error))

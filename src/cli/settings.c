@@ -2,6 +2,7 @@
 
 #include "base/amount.h"
 #include "cli/suggest.h"
+#include "engine/kinds.h"
 #include "engine/lengths.h"
 #include "jobs/ll.h"
 #include "jobs/prp.h"
@@ -116,12 +117,12 @@ PARSER(parse_length)
 
 PARSER(parse_engine)
 {
-    for (EngineKind kind = 0; kind < N_ENGINE_KINDS; kind++) {
-        settings->run.hardware.engine = kind;
-        if (g_ascii_strcasecmp(text, engine_names[kind]) == 0)
-            return true;
-    }
-    return fail(error, LLCL_ERROR_USAGE, "\"%s\" is not one of auto, fused, clfft and gmp", text);
+    const EngineKind *const *kind = engine_kinds;
+    while (*kind && g_ascii_strcasecmp(text, (*kind)->name) != 0)
+        kind++;
+    settings->run.hardware.engine = *kind;
+    return *kind || is_auto(text) ||
+           fail(error, LLCL_ERROR_USAGE, "\"%s\" is not one of auto, fused, clfft and gmp", text);
 }
 
 /* For a pair of switches, of which one starts with "no-". */
@@ -154,6 +155,10 @@ const Setting all_settings[] = {
      "Use double precision, even where it is slower"},
     {"no-fp64", 0, COMPUTES | COMMAND_TUNE, false, parse_use, AT(run.hardware.fp64), NULL,
      "Use no double precision"},
+    {"tune", 0, TESTS, true, parse_use, AT(run.hardware.tunes), NULL,
+     "Time a few plans first, even for a short job"},
+    {"no-tune", 0, TESTS, false, parse_use, AT(run.hardware.tunes), NULL,
+     "Do not, even for a long one"},
     {"fft", 'f', ITERATES, true, parse_length, 0, "N", "Start with this length: 73728, 72K, 7.5M"},
     {"iters", 0, ONE_OFF, false, parse_count, AT(run.request.last_iteration), "N",
      "Stop after iteration N, with no result"},

@@ -1,40 +1,37 @@
 /* llcl tune [EXPONENT...] */
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "engine/lengths.h"
+#include "engine/kinds.h"
 #include "planning/tuner.h"
 
 static void show(const char *type, const char *prefix, const Trial *trial)
 {
-    g_autofree char *length = length_format(trial->plan.length),
-                    *shape = shape_describe(&trial->plan.shape);
+    g_autofree char *shape = shape_describe(&trial->plan.shape), *text = trial_describe(trial);
     g_autofree char *problem = trial->problem ? g_utf8_make_valid(trial->problem, -1) : NULL;
-    g_autofree char *finding = problem ? g_strconcat("not usable: ", problem, NULL)
-                                       : g_strdup_printf("%.2f us/iter", trial->us_per_iteration);
     output_line(json_pack("{ss sI sI ss ss so* ss*}", "type", type, "exponent",
                           (json_int_t)trial->plan.p, "fft-length", (json_int_t)trial->plan.length,
                           "arithmetic", plan_arithmetic(&trial->plan), "shape", shape,
                           "us-per-iteration", problem ? NULL : json_real(trial->us_per_iteration),
                           "problem", problem),
-                "%s%s%s, %s: %s", prefix, length,
-                trial->plan.numbers.single ? " without doubles" : "", shape, finding);
+                "%s%s", prefix, text);
 }
 
-static void show_trial(const Trial *trial, void *type)
+static bool show_trial(const Trial *trial, void *data G_GNUC_UNUSED)
 {
-    show(type, "  ", trial);
+    show("trial", "  ", trial);
+    return true;
 }
 
 bool tune_command(Settings *settings, char **operands, GError **error)
 {
-    settings->run.hardware.engine = ENGINE_FUSED;
+    settings->run.hardware.engine = &fused_engine;
     settings->run.hardware.length = 0;
     g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
     for (unsigned i = 0; exponents && i < exponents->len && !*error; i++) {
         const uint32_t p = g_array_index(exponents, uint32_t, i);
         output_line(NULL, "M%u, and the exponents that share its length:", p);
         Trial winner;
-        if (tuner_run(&winner, p, &settings->run.hardware, show_trial, "trial", error))
+        if (tuner_run(&winner, p, &settings->run.hardware, (Tuning){.tell = show_trial}, error))
             show("tuned", "Keeping ", &winner);
     }
     return !*error;

@@ -1,7 +1,8 @@
 /* What an engine implements. Backends see values as stored: engine.c takes care of shifts. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/plan.h"
+#include "math/mersenne.h"
 
 typedef struct {
     void (*free)(Engine *engine);
@@ -28,7 +29,3 @@ struct Engine {
     double roundoff;
     uint64_t device_bytes;
 };
-
-Engine *gmp_engine_new(const Plan *plan);
-Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error);
-Engine *fused_engine_new(const Plan *plan, const char *cache_dir, GError **error);

@@ -155,7 +155,7 @@ static GpuKernel *build(Transform *transform, const char *name)
                             (GpuKernelSpec){name, clfft_source, "", transform->threads, 0});
 }
 
-Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error)
+static Engine *clfft_open(const Plan *plan, const char *cache_dir, GError **error)
 {
     static const TransformOps ops = {clfft_square, clfft_chain, clfft_clear, 1};
     ClfftEngine *engine = g_new0(ClfftEngine, 1);
@@ -181,3 +181,5 @@ Engine *clfft_engine_new(const Plan *plan, const char *cache_dir, GError **error
     os_stderr_unmute(saved);
     return transform_ready(base, error);
 }
+
+const EngineKind clfft_engine = {"clfft", clfft_open, true, NULL};

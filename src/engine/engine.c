@@ -1,13 +1,12 @@
+#include "engine/engine.h"
+
 #include "engine/backend.h"
 
 Engine *engine_new(const Plan *plan, unsigned n_registers, const char *cache_dir, GError **error)
 {
     if (!plan_check_memory(plan, n_registers, error))
         return NULL;
-    g_autoptr(Engine) engine = plan->engine == ENGINE_GMP ? gmp_engine_new(plan)
-                               : plan->engine == ENGINE_CLFFT
-                                   ? clfft_engine_new(plan, cache_dir, error)
-                                   : fused_engine_new(plan, cache_dir, error);
+    g_autoptr(Engine) engine = plan->engine->open(plan, cache_dir, error);
     return engine && engine_reserve(engine, n_registers, error) ? g_steal_pointer(&engine) : NULL;
 }
 

@@ -9,8 +9,6 @@
 #include "engine/plan.h"
 #include "math/mersenne.h"
 
-typedef struct Engine Engine;
-
 /* Round-off from here up fails with LLCL_ERROR_ROUNDOFF. A word rounds to the wrong integer unseen
  * only if its error passes one minus this, which is far out in the tail of the distribution. */
 #define ENGINE_ROUNDOFF_LIMIT 0.42
@@ -35,8 +33,6 @@ bool engine_square(Engine *engine, unsigned reg, int addend, uint32_t count, GEr
 
 /* reg = reg * factor; the two may be the same. */
 bool engine_multiply(Engine *engine, unsigned reg, unsigned factor, GError **error);
-
-typedef enum { PRODUCT_SQUARE, PRODUCT_MULTIPLY } ProductKind;
 
 /* For each of the `count` >= 1 steps, squares `reg` or multiplies it by the value that `factor` had
  * at first. Each costs about a squaring. */

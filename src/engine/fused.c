@@ -1,4 +1,6 @@
 /* The fused engine's host: builds the kernels of cl/fused for a shape, and launches them. */
+#include "engine/fused_fit.h"
+#include "engine/fused_planner.h"
 #include "engine/fused_tables.h"
 #include "engine/transform.h"
 #include "kernel_sources.h"
@@ -10,9 +12,14 @@ typedef enum { SQUARE, KEEP, MULTIPLY, N_PRODUCTS } Product;
 /* In each half of a wide carry too. */
 #define NO_CARRY 0x80000000U
 
-/* Steps between two calls of gpu_pace. The stream kernel takes them in one launch. */
+/* The most steps between two calls of gpu_pace, except in the resident form. */
 #define PACE 32
-#define RESIDENT_PACE 2048
+
+/* A launch of several steps has at most so many words in all lanes, with its waits counted as
+ * words too. That takes an H100 under 4 ms, so a card 100 times slower stays far from the 2 s at
+ * which a display's driver resets it. */
+#define LAUNCH_WORDS (1U << 28)
+#define STEP_WAIT_WORDS (1U << 19)
 
 typedef struct {
     Transform base;
@@ -46,18 +53,29 @@ static GpuKernel *build(FusedEngine *engine, GpuKernelSpec spec, unsigned varian
     return transform_kernel(&engine->base, spec);
 }
 
+static uint32_t register_cap(const FusedEngine *engine, const Pass *pass, bool multiplies)
+{
+    return multiplies ? fit_registers_to_multiply(&engine->base.base.plan.limits, pass)
+                      : pass->registers;
+}
+
 static GpuKernel *build_pass(FusedEngine *engine, const Pass *pass, unsigned variant)
 {
     const char *name = pass->kind == PASS_ROWS ? "rows" : "columns";
-    return build(engine, (GpuKernelSpec){name, NULL, "", pass->threads, pass->registers}, variant,
+    const uint32_t registers =
+        register_cap(engine, pass, pass->kind == PASS_ROWS && variant != SQUARE);
+    return build(engine, (GpuKernelSpec){name, NULL, "", pass->threads, registers}, variant,
                  radix_set(pass));
 }
 
 static void build_many(FusedEngine *engine, Product product)
 {
     const FusedShape *shape = &engine->shape;
-    const GpuKernelSpec spec = {shape->form == FORM_STREAM ? "stream" : "resident", NULL, "",
-                                shape->columns.threads, shape->columns.registers};
+    const bool streams = shape->form == FORM_STREAM;
+    /* With more registers, the resident kernel's groups would not all fit. */
+    const GpuKernelSpec spec = {
+        streams ? "stream" : "resident", NULL, "", shape->columns.threads,
+        register_cap(engine, &shape->columns, streams && product != SQUARE)};
     engine->many[product] =
         build(engine, spec, product, radix_set(&shape->columns) | radix_set(&shape->rows));
 }
@@ -68,7 +86,8 @@ static void build_middle(FusedEngine *engine, unsigned middle)
     g_autofree char *options =
         g_strdup_printf(" -DMIDDLE_RADIX=%u -DMIDDLE_BLOCKS=%u", shape->middles[middle],
                         middle ? shape->middles[0] : 1);
-    const GpuKernelSpec spec = {"middle", NULL, options, engine->base.threads, 0};
+    const GpuKernelSpec spec = {"middle", NULL, options, engine->base.threads,
+                                fit_registers_ample(&engine->base.base.plan.limits)};
     engine->middle_roots[middle] =
         monitor_add_table(&engine->base.monitor, tables_middle_roots(tables_of(engine), middle));
     for (unsigned inverse = 0; inverse < 2; inverse++)
@@ -166,7 +185,9 @@ static void run_step(FusedEngine *engine, const Register *reg, Addend addend, Pr
 static uint32_t run_onwards(FusedEngine *engine, const Register *reg, Stretch stretch)
 {
     const FusedShape *shape = &engine->shape;
-    stretch.count = MIN(stretch.count, shape->form == FORM_RESIDENT ? RESIDENT_PACE : PACE);
+    const uint32_t words = engine->base.layout.length * numbers_lanes(shape->rows.numbers);
+    const uint32_t most = MAX(LAUNCH_WORDS / (words + STEP_WAIT_WORDS), 1);
+    stretch.count = MIN(stretch.count, shape->form == FORM_RESIDENT ? most : MIN(most, PACE));
     const Addend first = stretch_addend(engine, stretch, 0);
     if (shape->form == FORM_RESIDENT)
         run_many(engine, stretch,
@@ -280,7 +301,7 @@ static void make_kernels(FusedEngine *engine)
         build_many(engine, SQUARE);
 }
 
-Engine *fused_engine_new(const Plan *plan, const char *cache_dir, GError **error)
+static Engine *fused_open(const Plan *plan, const char *cache_dir, GError **error)
 {
     static const TransformOps ops = {fused_square, fused_chain, NULL, 3};
     FusedEngine *engine = g_new0(FusedEngine, 1);
@@ -294,3 +315,5 @@ Engine *fused_engine_new(const Plan *plan, const char *cache_dir, GError **error
     make_kernels(engine);
     return transform_ready(&engine->base, error);
 }
+
+const EngineKind fused_engine = {"fused", fused_open, true, planner_shapes};

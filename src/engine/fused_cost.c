@@ -3,14 +3,12 @@
 #include "engine/fused_cost.h"
 
 #include "engine/fused_cost_primes.h"
+#include "engine/fused_fit.h"
 
 #include <math.h>
 
 #define LAUNCH_CYCLES 8000
 #define STREAM_PASS_CYCLES 1670
-
-const double cost_butterfly_flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
-                                                    94, 84, 140, 96, 192, 148, 156, 144};
 
 /* What one group takes. Instructions are counted per warp, idle lanes included. */
 typedef struct {
@@ -47,7 +45,7 @@ static void add_stage(Work *work, const Pass *pass, unsigned s)
     const uint32_t rounds = jobs.rounds;
     const double warps = jobs.warps;
 
-    double flops = 2 * lines * cost_butterfly_flops[radix];
+    double flops = 2 * lines * butterfly_flops(radix);
     double accesses = (is_edge ? 2 : 4) * radix * bank_conflicts(pass, s);
     if (is_core)
         flops += radix * (pass->kind == PASS_ROWS ? 17 : 48);
@@ -84,11 +82,13 @@ static double groups_per_unit(const Pass *pass, uint32_t points, const GpuLimits
 }
 
 /* Warps that do not divide evenly among the four schedulers, a carry that is short of registers,
- * and radices that leave lanes idle. */
+ * radices that leave lanes idle, and the barriers of a tile in parts. */
 static double awkwardness(const Pass *pass)
 {
     double factor = 1 + 0.042 * (pass->threads % (4 * WARP) != 0) +
                     0.049 * (pass->kind == PASS_COLUMNS && pass->radices[0] == 8);
+    if (pass->halvings)
+        factor += (pass->halvings == 1 ? 0.02 : 0.08) + 0.1 * pass_has_idle_items(pass);
     for (unsigned s = pass->kind == PASS_COLUMNS; s < pass->stages; s++) {
         if (pass->radices[s] % 2 && s < pass->stages - 1)
             factor += 0.08;
@@ -112,7 +112,7 @@ static double run_time(const Pass *pass, uint32_t points, uint32_t per_unit, uin
     const double uncached = CLAMP((points / 65536.0 - 24) / 40, 0, 1);
     /* Large local memories are cut from the first cache, which holds the loads under way. */
     const double taken =
-        limits->unit_local_bytes > 64 << 10
+        limits->family.compiler == COMPILER_NVIDIA && limits->unit_local_bytes > 64 << 10
             ? (double)per_unit * (local_bytes + RESERVED_LOCAL_BYTES) / limits->unit_local_bytes
             : 0;
     const double per_point = 0.645 + 0.2 * uncached + 1.12 * MAX(taken - 0.72, 0);
@@ -169,7 +169,7 @@ double cost_of_resident_pass(const Pass *pass, uint32_t points, uint32_t per_uni
 
 double cost_of_middle(NumberType numbers, unsigned radix, uint32_t points, const GpuLimits *limits)
 {
-    const double flops = (cost_butterfly_flops[radix] / radix + 4) * numbers_lanes(numbers) +
+    const double flops = (butterfly_flops(radix) / radix + 4) * numbers_lanes(numbers) +
                          primes_butterfly_cycles(radix) / radix * numbers.primes;
     const double size = numbers_word_bytes(numbers) / 8.0;
     if (limits->is_cpu)

@@ -3,9 +3,6 @@
 
 #include "engine/fused_shape.h"
 
-/* Floating-point instructions in a butterfly of each radix. */
-extern const double cost_butterfly_flops[MAX_RADIX + 1];
-
 /* One launch of a pass over `points` points, with `per_unit` groups at a time on each unit. */
 double cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit, const GpuLimits *limits);
 

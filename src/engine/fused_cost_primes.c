@@ -3,7 +3,7 @@
  * there, so their times add up. */
 #include "engine/fused_cost_primes.h"
 
-#include "engine/fused_cost.h"
+#include "engine/fused_fit.h"
 
 #include <math.h>
 
@@ -39,18 +39,6 @@ double primes_butterfly_cycles(unsigned radix)
     return transform_cycles[radix] + TWIDDLE_CYCLES * (radix - 1) + REDUCTION_CYCLES;
 }
 
-/* Columns hold the other lanes, the next lane's edge and the job at hand. */
-uint32_t primes_registers_wanted(const Pass *pass)
-{
-    if (pass->kind == PASS_ROWS)
-        return 48 + 7 * pass_job_points(pass) / 2;
-    uint32_t inner = 0;
-    for (unsigned s = 1; s < pass_edge(pass); s++)
-        inner = MAX(inner, pass->radices[s] * pass_job_width(pass, s));
-    const uint32_t edge = pass->radices[pass_edge(pass)] * pass_job_width(pass, pass_edge(pass));
-    return 32 + 10 * pass_held_runs(pass) + edge + 2 * inner;
-}
-
 static void add_effort(Effort *total, double count, Effort job)
 {
     total->cycles += count * job.cycles;
@@ -62,7 +50,7 @@ static void add_effort(Effort *total, double count, Effort job)
 static Effort job_effort(const Pass *pass, unsigned s)
 {
     const unsigned radix = pass->radices[s], butterflies = 2 * pass_job_width(pass, s);
-    const double flops = cost_butterfly_flops[radix];
+    const double flops = butterfly_flops(radix);
     if (pass->kind == PASS_COLUMNS && s == 0)
         return (Effort){butterflies * transform_cycles[radix] + COLUMN_CORE_CYCLES * radix,
                         butterflies * flops + COLUMN_CORE_FLOPS * radix, 2 * radix};
@@ -100,7 +88,7 @@ static Work count_work(const Pass *pass)
 /* The share of the registers wanted, with `extra` more, that the cap denies. */
 static double shortfall(const Pass *pass, uint32_t extra)
 {
-    const double wanted = primes_registers_wanted(pass) + extra;
+    const double wanted = fit_registers_wanted(pass) + extra;
     return pass->registers ? MAX(1 - pass->registers / wanted, 0) : 0;
 }
 

@@ -7,9 +7,6 @@ double primes_cost_of_pass(const Pass *pass, uint32_t points, uint32_t per_unit,
                            const GpuLimits *limits);
 double primes_cost_of_resident_pass(const Pass *pass, uint32_t points, const GpuLimits *limits);
 
-/* The registers with which a work-item spills next to nothing. */
-uint32_t primes_registers_wanted(const Pass *pass);
-
 /* The multiplier's cycles in a butterfly of a prime lane and its twiddles. */
 double primes_butterfly_cycles(unsigned radix);
 

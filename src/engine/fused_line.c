@@ -1,18 +1,10 @@
 #include "engine/fused_line.h"
 
 #include "engine/fused_cost.h"
-#include "engine/fused_cost_primes.h"
+#include "engine/fused_fit.h"
 
 #include <math.h>
 
-/* A CPU's local memory is its cache. */
-#define CPU_LOCAL_BYTES (256U << 10)
-
-/* An NVIDIA multiprocessor has four schedulers, each with its own registers. AMD's compute units
- * are close enough for a model. */
-#define SCHEDULERS 4
-#define SCHEDULER_REGISTERS 512 /* Per lane. */
-#define MAX_REGISTERS 255
 #define AMPLE_REGISTERS 160 /* No kernel takes many more, so a higher cap would change nothing. */
 
 /* The largest radix that is tried with both lines in a job. */
@@ -21,49 +13,42 @@
 static const uint32_t group_sizes[N_GROUP_SIZES] = {1,   32,  64,  96,  128, 160,
                                                     192, 256, 320, 384, 512};
 
-static uint32_t registers_needed(const Pass *pass)
-{
-    if (pass->numbers.primes)
-        return primes_registers_wanted(pass) * 3 / 4;
-    const uint32_t points = pass_job_points(pass);
-    const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_pairs_rounds(pass);
-    return MAX(64 + 4 * points, pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
-}
-
-static uint32_t registers_offered(uint32_t threads, uint32_t groups)
-{
-    const uint32_t warps = (groups * (threads / WARP) + SCHEDULERS - 1) / SCHEDULERS;
-    return MIN(SCHEDULER_REGISTERS / warps / 8 * 8, MAX_REGISTERS);
-}
-
-uint32_t groups_in_local_memory(const GpuLimits *limits, uint32_t bytes)
-{
-    if (bytes > (limits->is_cpu ? MIN(limits->local_bytes, CPU_LOCAL_BYTES) : limits->local_bytes))
-        return 0;
-    return CLAMP(limits->unit_local_bytes / (bytes + RESERVED_LOCAL_BYTES), 1, MAX_GROUPS_PER_UNIT);
-}
-
 static void keep_cheaper(Choice *choice, Pass pass, double cost)
 {
     if (cost < choice->cost)
         *choice = (Choice){pass, cost};
 }
 
-/* Tries each number of groups that fits on a unit. Only a register cap can make it less than the
- * most. */
-static void consider_launched_pass(const LineSearch *search, Pass pass, Choice *choices)
+/* Tries each number of groups that fits on a unit. Returns whether more local memory would have let
+ * more fit. */
+static bool consider_groups(const LineSearch *search, Pass pass, Choice *choices)
 {
     const GpuLimits *limits = search->limits;
-    for (uint32_t groups = groups_in_local_memory(limits, pass_local_bytes(&pass)); groups;
+    const uint32_t most = fit_groups(limits, pass_local_bytes(&pass));
+    if (limits->is_cpu && most)
+        keep_cheaper(choices + most - 1, pass, cost_of_pass(&pass, search->points, most, limits));
+    if (limits->is_cpu)
+        return false;
+    const uint32_t needed = fit_registers_needed(limits, &pass);
+    for (uint32_t groups = most; groups && fit_has_enough_warps(limits, pass.threads, groups);
          groups--) {
-        const uint32_t offered =
-            limits->is_cpu ? MAX_REGISTERS : registers_offered(pass.threads, groups);
-        if (!limits->is_cpu && offered < registers_needed(&pass))
+        pass.registers = fit_registers_offered(limits, pass.threads, groups);
+        if (pass.registers < needed)
             continue;
-        pass.registers = limits->ptx ? offered : 0;
         keep_cheaper(choices + groups - 1, pass,
                      cost_of_pass(&pass, search->points, groups, limits));
-        if (!limits->ptx || offered >= AMPLE_REGISTERS)
+        if (pass.registers >= AMPLE_REGISTERS)
+            break;
+    }
+    return most < MAX_GROUPS_PER_UNIT &&
+           fit_registers_offered(limits, pass.threads, most + 1) >= needed;
+}
+
+static void consider_launched_pass(const LineSearch *search, Pass pass, Choice *choices)
+{
+    while (consider_groups(search, pass, choices) && !pass.numbers.primes && pass.halvings < 2) {
+        pass.halvings++;
+        if (pass_job_points(&pass) > MAX_HELD_POINTS)
             return;
     }
 }
@@ -76,8 +61,9 @@ static void consider_resident_pass(const LineSearch *search, Pass pass, Choice *
         pass.cached = pass.stages;
         pass.sparse = groups > 2 || pass.numbers.primes;
     }
-    pass.registers = registers_offered(pass.threads, groups);
-    if (pass.registers >= registers_needed(&pass) + (pass.numbers.primes ? 8 : 24))
+    pass.registers = fit_registers_offered(search->limits, pass.threads, groups);
+    if (pass.registers >=
+        fit_registers_needed(search->limits, &pass) + (pass.numbers.primes ? 8 : 24))
         keep_cheaper(choices + groups - 1, pass,
                      cost_of_resident_pass(&pass, search->points, groups, search->limits));
 }
@@ -85,12 +71,13 @@ static void consider_resident_pass(const LineSearch *search, Pass pass, Choice *
 static bool suits_group_size(const LineSearch *search, const Pass *pass)
 {
     const uint32_t tile = 2 * pass_length(pass) * pass_tiles_together(pass);
-    if (pass->doubled && (pass->threads % (2 * WARP) || search->points % tile))
+    const uint32_t warp = MAX(pass->warp, WARP);
+    if (pass->doubled && (pass->threads % (2 * warp) || search->points % tile))
         return false;
     if (search->limits->is_cpu)
         return pass->threads == 1;
-    return pass->threads >= WARP && pass->threads <= search->limits->group_size &&
-           (pass->threads == WARP || pass->threads <= tile / 6) &&
+    return pass->threads % warp == 0 && pass->threads <= search->limits->group_size &&
+           (pass->threads == warp || pass->threads <= tile / 6) &&
            (pass->threads >= tile / 48 || 2 * pass->threads > search->limits->group_size);
 }
 
@@ -199,12 +186,21 @@ static void consider_radices(const LineSearch *search, Pass pass, uint32_t lengt
     }
 }
 
+Choice line_cheapest_of_size(const Line *line, size_t size)
+{
+    const Choice *best = line->choices[size];
+    for (size_t i = 1; i < MAX_GROUPS_PER_UNIT; i++)
+        best = line->choices[size][i].cost < best->cost ? &line->choices[size][i] : best;
+    return *best;
+}
+
 Choice line_cheapest(const Line *line)
 {
     Choice best = {.cost = INFINITY};
-    for (size_t size = 0; size < N_GROUP_SIZES; size++)
-        for (size_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
-            keep_cheaper(&best, line->choices[size][i].pass, line->choices[size][i].cost);
+    for (size_t size = 0; size < N_GROUP_SIZES; size++) {
+        const Choice choice = line_cheapest_of_size(line, size);
+        keep_cheaper(&best, choice.pass, choice.cost);
+    }
     return best;
 }
 
@@ -216,7 +212,10 @@ Line *line_search(const LineSearch *search, PassKind kind, uint32_t length)
             line->choices[size][i].cost = INFINITY;
     /* Only the resident form can gain from more than one spare stage. */
     for (unsigned stages = 2, most = MAX_STAGES; stages <= most; stages++) {
-        Pass pass = {.kind = kind, .stages = stages, .numbers = search->numbers};
+        Pass pass = {.kind = kind,
+                     .stages = stages,
+                     .numbers = search->numbers,
+                     .warp = (uint8_t)search->limits->family.warp};
         consider_radices(search, pass, length, line);
         pass.doubled = true;
         if (kind == PASS_COLUMNS && !search->resident_per_unit && !search->numbers.primes)

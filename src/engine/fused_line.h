@@ -1,10 +1,9 @@
 /* Finds the best passes for a line of the fused engine's matrix. */
 #pragma once
 
-#include "engine/fused_shape.h"
+#include "engine/fused_fit.h"
 
 #define N_GROUP_SIZES 11
-#define MAX_GROUPS_PER_UNIT 16
 
 typedef struct {
     Pass pass;
@@ -26,6 +25,4 @@ typedef struct {
 /* Free it with g_free. */
 Line *line_search(const LineSearch *search, PassKind kind, uint32_t length);
 Choice line_cheapest(const Line *line);
-
-/* How many groups that each take `bytes` fit on a unit. */
-uint32_t groups_in_local_memory(const GpuLimits *limits, uint32_t bytes);
+Choice line_cheapest_of_size(const Line *line, size_t size);

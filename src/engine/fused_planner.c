@@ -21,8 +21,7 @@ typedef struct {
     NumberType numbers;
     uint32_t points;
     Line *lines[2][MAX_LINE + 1]; /* By kind and length; NULL is yet to be searched. */
-    RankedShape *best;
-    unsigned n_best;
+    GArray *best;
 } Planner;
 
 static const Line *find_line(Planner *planner, PassKind kind, uint32_t length)
@@ -34,19 +33,28 @@ static const Line *find_line(Planner *planner, PassKind kind, uint32_t length)
     return *line;
 }
 
+static bool are_alike(const FusedShape *a, const FusedShape *b)
+{
+    return a->form == b->form && a->n_middles == b->n_middles &&
+           a->columns.threads == b->columns.threads && a->rows.threads == b->rows.threads &&
+           (a->n_middles || pass_length(&a->columns) == pass_length(&b->columns));
+}
+
 static void keep_if_best(Planner *planner, FusedShape shape, double cost)
 {
     if (isinf(cost))
         return;
     if (planner->numbers.primes)
         cost *= primes_length_penalty(planner->points, planner->limits);
-    unsigned rank = planner->n_best;
-    for (; rank > 0 && cost < planner->best[rank - 1].cycles; rank--)
-        if (rank < PLANNER_RANKS)
-            planner->best[rank] = planner->best[rank - 1];
-    if (rank < PLANNER_RANKS)
-        planner->best[rank] = (RankedShape){shape, cost};
-    planner->n_best = MIN(planner->n_best + 1, PLANNER_RANKS);
+    const RankedShape ranked = {shape, cost};
+    for (unsigned i = 0; i < planner->best->len; i++) {
+        RankedShape *kept = &g_array_index(planner->best, RankedShape, i);
+        if (are_alike(&kept->shape, &shape)) {
+            *kept = cost < kept->cycles ? ranked : *kept;
+            return;
+        }
+    }
+    g_array_append_val(planner->best, ranked);
 }
 
 /* Tile 0 holds a place on the device until the last tile is done, and each further round of the
@@ -54,7 +62,7 @@ static void keep_if_best(Planner *planner, FusedShape shape, double cost)
 static bool can_wait(const Planner *planner, const Pass *columns)
 {
     const uint32_t groups = pass_groups(columns, planner->points);
-    return planner->limits->can_wait &&
+    return !planner->limits->is_cpu &&
            MIN(planner->limits->units, groups) > 2 * (pass_carry_rounds(columns) + 1);
 }
 
@@ -68,7 +76,7 @@ static void consider_stream(Planner *planner, const Choice *column, const Choice
     const uint32_t groups =
         MIN(shape_groups(&shape, PASS_COLUMNS), shape_groups(&shape, PASS_ROWS));
     /* Even if more groups fit than planned, none may start two passes ahead without waiting. */
-    const uint32_t most = limits->units * groups_in_local_memory(limits, shape_local_bytes(&shape));
+    const uint32_t most = limits->units * fit_groups_at_most(shape_local_bytes(&shape));
     shape.early_groups = MAX(limits->units * per_unit + groups, most) - groups;
     keep_if_best(planner, shape, cost_of_stream(&shape, per_unit, limits));
 }
@@ -79,6 +87,20 @@ static void consider_streams(Planner *planner, const Line *columns, const Line *
     for (size_t size = 0; size < N_GROUP_SIZES; size++)
         for (uint32_t i = 0; i < MAX_GROUPS_PER_UNIT; i++)
             consider_stream(planner, &columns->choices[size][i], &rows->choices[size][i], i + 1);
+}
+
+/* `shape` has its middle stages, which cost `middles`. */
+static void consider_passes(Planner *planner, FusedShape shape, double middles, Choice columns,
+                            Choice rows)
+{
+    if (isinf(columns.cost + rows.cost))
+        return;
+    shape.columns = columns.pass;
+    shape.rows = rows.pass;
+    keep_if_best(planner, shape, 1.25 * columns.cost + rows.cost + middles);
+    shape.form = FORM_WAITING;
+    if (can_wait(planner, &columns.pass))
+        keep_if_best(planner, shape, columns.cost + rows.cost + middles);
 }
 
 /* Tries each height and width that go with the shape's middle stages. */
@@ -102,15 +124,14 @@ static void consider_launched(Planner *planner, FusedShape shape)
         const Line *column_line = find_line(planner, PASS_COLUMNS, height);
         const Line *row_line = find_line(planner, PASS_ROWS, area / height);
         const Choice columns = line_cheapest(column_line), rows = line_cheapest(row_line);
-        if (isinf(columns.cost + rows.cost))
-            continue;
-        shape.columns = columns.pass;
-        shape.rows = rows.pass;
-        const bool waits = can_wait(planner, &columns.pass);
-        shape.form = waits ? FORM_WAITING : FORM_SPLIT;
-        keep_if_best(planner, shape, columns.cost * (waits ? 1 : 1.25) + rows.cost + middles);
+        for (size_t size = 0; size < N_GROUP_SIZES; size++) {
+            consider_passes(planner, shape, middles, line_cheapest_of_size(column_line, size),
+                            rows);
+            consider_passes(planner, shape, middles, columns,
+                            line_cheapest_of_size(row_line, size));
+        }
         /* With primes, the code of both passes together outgrows the instruction cache. */
-        if (!shape.n_middles && !shape.halved && !planner->numbers.primes)
+        if (limits->can_wait && !shape.n_middles && !shape.halved && !planner->numbers.primes)
             consider_streams(planner, column_line, row_line);
     }
 }
@@ -133,20 +154,19 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
             continue;
         const FusedShape shape = {FORM_RESIDENT, .columns = columns.pass, .rows = rows.pass};
         /* Each round of the carry waits one tile further back, which must not come full circle. */
-        if (groups_in_local_memory(limits, shape_local_bytes(&shape)) >= per_unit &&
+        if (fit_groups(limits, shape_local_bytes(&shape)) >= per_unit &&
             pass_carry_rounds(&columns.pass) < width / 2)
             keep_if_best(planner, shape, columns.cost + rows.cost);
     }
 }
 
-unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits,
-                      RankedShape best[PLANNER_RANKS])
+GArray *planner_shapes(NumberType numbers, uint32_t length, const GpuLimits *limits)
 {
     g_autofree Planner *planner = g_new0(Planner, 1);
     planner->limits = limits;
     planner->numbers = numbers;
     planner->points = length / 2;
-    planner->best = best;
+    planner->best = g_array_new(false, false, sizeof(RankedShape));
 
     consider_launched(planner, (FusedShape){0});
     for (uint8_t radix = 2; radix <= MAX_RADIX; radix++)
@@ -165,5 +185,5 @@ unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limi
         g_free(planner->lines[PASS_COLUMNS][i]);
         g_free(planner->lines[PASS_ROWS][i]);
     }
-    return planner->n_best;
+    return planner->best;
 }

@@ -3,13 +3,7 @@
 
 #include "engine/fused_shape.h"
 
-#define PLANNER_RANKS 8
-
-typedef struct {
-    FusedShape shape;
-    double cycles; /* The modelled time of one squaring. */
-} RankedShape;
-
-/* Fills in the best, from the fastest, and returns how many fit the limits. */
-unsigned planner_rank(NumberType numbers, uint32_t length, const GpuLimits *limits,
-                      RankedShape best[PLANNER_RANKS]);
+/* The RankedShapes that fit the limits, in no order. Of those that are alike in form, middle
+ * stages, group sizes and height, it gives the fastest. A GPU gets the waiting form even if it
+ * lacks `can_wait`. */
+GArray *planner_shapes(NumberType numbers, uint32_t length, const GpuLimits *limits);

@@ -2,6 +2,13 @@
 
 #include "engine/weights.h"
 
+unsigned butterfly_flops(unsigned radix)
+{
+    static const uint8_t flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
+                                                 94, 84, 140, 96, 192, 148, 156, 144};
+    return flops[radix];
+}
+
 uint32_t pass_blocks(const Pass *pass, unsigned s)
 {
     uint32_t blocks = 1;
@@ -82,14 +89,6 @@ unsigned pass_job_width(const Pass *pass, unsigned s)
     return s == pass_core(pass) || pass->paired >> s & 1 ? 2 : 1;
 }
 
-uint32_t pass_job_points(const Pass *pass)
-{
-    uint32_t points = 0;
-    for (unsigned s = 0; s < pass->stages; s++)
-        points = MAX(points, pass->radices[s] * pass_job_width(pass, s));
-    return points;
-}
-
 static uint32_t divide_up(uint32_t a, uint32_t b)
 {
     return (a + b - 1) / b;
@@ -100,9 +99,28 @@ StageJobs pass_stage_jobs(const Pass *pass, unsigned s)
     const uint32_t teams = s == 0 ? 1 : pass->teams, tiles = pass_tiles_together(pass);
     const uint32_t jobs =
         pass_length(pass) / pass->radices[s] * (2 / pass_job_width(pass, s)) / teams;
+    const uint32_t warp = MAX(pass->warp, WARP);
     return (StageJobs){divide_up(jobs, pass->threads / tiles / teams),
-                       tiles * teams * divide_up(jobs, MIN(pass->threads, WARP)),
+                       tiles * teams * divide_up(jobs, MIN(pass->threads, warp)) * (warp / WARP),
                        s < pass->stages - 1 && teams == 1 ? 2 : 0};
+}
+
+uint32_t pass_job_points(const Pass *pass)
+{
+    uint32_t points = 0;
+    for (unsigned s = 0; s < pass->stages; s++)
+        points = MAX(points, pass->radices[s] * pass_job_width(pass, s) *
+                                 (pass->halvings ? pass_stage_jobs(pass, s).rounds : 1));
+    return points;
+}
+
+bool pass_has_idle_items(const Pass *pass)
+{
+    const uint32_t points = 2 * pass_length(pass) * pass_tiles_together(pass);
+    for (unsigned s = 0; s < pass->stages; s++)
+        if (points % (pass->threads * pass->radices[s] * pass_job_width(pass, s)))
+            return true;
+    return false;
 }
 
 uint32_t pass_carry_rounds(const Pass *columns)
@@ -120,6 +138,19 @@ bool pass_pairs_rounds(const Pass *columns)
     return pass_carry_rounds(columns) % 2 == 0;
 }
 
+/* The places between gaps: a butterfly of the last stage, or if they are small, as many as fill the
+ * banks. */
+static uint32_t pass_gap(const Pass *pass)
+{
+    const unsigned last = pass->radices[pass->stages - 1];
+    const uint32_t wanted = pass->halvings ? 4U << pass->halvings : last;
+    /* All butterflies of a stage must have their gaps between the same inputs. */
+    for (uint32_t s = pass->stages, span = 1; s-- > 0; span *= pass->radices[s])
+        if (span % wanted && wanted % span)
+            return last;
+    return MAX(wanted, last);
+}
+
 /* An odd radix spreads over the banks by itself. */
 static uint32_t pass_padding(const Pass *pass)
 {
@@ -130,13 +161,15 @@ static uint32_t pass_padding(const Pass *pass)
  */
 uint32_t pass_plane(const Pass *pass)
 {
-    const uint32_t line = pass_length(pass) + pass_padding(pass) * pass_slots(pass);
-    return pass->padded ? (line + 3) / 8 * 8 + 4 : line;
+    const uint32_t line =
+        pass_length(pass) + pass_padding(pass) * pass_length(pass) / pass_gap(pass);
+    return pass->padded && !pass->halvings ? (line + 3) / 8 * 8 + 4 : line;
 }
 
 static uint32_t pass_point_bytes(const Pass *pass)
 {
-    return 2 * pass_plane(pass) * pass_tiles_together(pass) * numbers_point_bytes(pass->numbers);
+    return 2 * pass_plane(pass) * pass_tiles_together(pass) * numbers_point_bytes(pass->numbers) >>
+           pass->halvings;
 }
 
 static uint32_t pass_twiddle_bytes(const Pass *pass)
@@ -210,6 +243,8 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         {"TEAMS", pass->teams},
         {"CACHED", pass->cached},
         {"SPARSE", pass->sparse},
+        {"PARTS", 1U << pass->halvings},
+        {"GAP", pass_gap(pass)},
         {"PADDING", pass_padding(pass)},
         {"PLANE", pass_plane(pass)},
         {"LENGTH", pass_length(pass)},
@@ -221,6 +256,14 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         g_string_append_printf(options, " -D%s_%s=%u", name, numbers[i].key, numbers[i].value);
 }
 
+static uint32_t pass_most_rounds(const Pass *pass)
+{
+    uint32_t rounds = 0;
+    for (unsigned s = 0; s < pass->stages; s++)
+        rounds = MAX(rounds, pass_stage_jobs(pass, s).rounds);
+    return rounds;
+}
+
 char *shape_options(const FusedShape *shape)
 {
     GString *options = g_string_new(NULL);
@@ -229,6 +272,9 @@ char *shape_options(const FusedShape *shape)
     g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u",
                            pass_block_rows(&shape->columns), shape->halved, shape_is_tagged(shape),
                            shape->early_groups);
+    const uint32_t rounds = MAX(pass_most_rounds(&shape->columns), pass_most_rounds(&shape->rows));
+    g_string_append_printf(options, " -DHELD_ROUNDS=%u",
+                           shape->columns.halvings || shape->rows.halvings ? rounds : 0);
     return g_string_free(options, false);
 }
 
@@ -238,6 +284,8 @@ static void append_description(GString *text, const Pass *pass)
         g_string_append_printf(text, s ? ".%u" : "%u", pass->radices[s]);
     g_string_append_printf(text, "/%s%u", pass->doubled ? "2x" : "",
                            pass->threads / pass_tiles_together(pass));
+    if (pass->halvings)
+        g_string_append(text, pass->halvings == 1 ? " halves" : " quarters");
 }
 
 char *shape_describe(const FusedShape *shape)

@@ -10,26 +10,28 @@
 #define MAX_STAGES 5
 #define MAX_RADIX 16
 #define MAX_MIDDLES 2
-#define WARP 32U
+#define MAX_HELD_POINTS 32
 
-/* What a unit sets aside for each group, besides the local memory that it asks for. */
-#define RESERVED_LOCAL_BYTES 1024
+/* NVIDIA's. Models count in these, whatever the device's own. */
+#define WARP 32U
 
 typedef enum { PASS_COLUMNS, PASS_ROWS } PassKind;
 
-/* cl/fused/stages.cl explains these. */
+/* The files of cl/fused explain these. */
 typedef struct {
     PassKind kind;
     unsigned stages;             /* At least 2. */
     uint8_t radices[MAX_STAGES]; /* The core's is 2 to 8; for rows, 2, 4 or 8. */
     uint32_t threads;
     uint32_t teams;     /* 1, or for rows the number of warps, which must divide the first radix. */
-    uint32_t registers; /* A cap for NVIDIA's compiler, or 0. */
+    uint32_t registers; /* The most that the compiler should take, or 0. */
     unsigned cached;    /* Leading stages whose twiddles are in local memory. */
     bool sparse, padded;
     bool doubled; /* A group takes two tiles. Only for columns, and not in the resident form. */
     NumberType numbers;
-    uint8_t paired; /* A bit for each stage where a narrow lane's jobs take both lines. */
+    uint8_t paired;   /* A bit for each stage where a narrow lane's jobs take both lines. */
+    uint8_t halvings; /* A tile crosses local memory in 2^halvings parts; at most 2. */
+    uint8_t warp;     /* The device's, where that is wider than WARP. */
 } Pass;
 
 typedef enum {
@@ -48,6 +50,14 @@ typedef struct {
     uint32_t early_groups; /* For FORM_STREAM: the groups of a pass that may start early. */
     bool halved;           /* The matrix is two buffers. */
 } FusedShape;
+
+typedef struct {
+    FusedShape shape;
+    double cycles; /* The modelled time of one squaring. */
+} RankedShape;
+
+/* The floating-point instructions in a butterfly. */
+unsigned butterfly_flops(unsigned radix);
 
 /* The blocks that stage s starts with. Past the last stage, that is the length of a line. */
 uint32_t pass_blocks(const Pass *pass, unsigned s);
@@ -73,10 +83,11 @@ uint32_t pass_tiles_together(const Pass *pass);
 uint32_t pass_tiles(const Pass *pass, uint32_t points);
 uint32_t pass_groups(const Pass *pass, uint32_t points);
 
-/* The butterflies in a job of stage s. Mirrors job_width in cl/fused/stages.cl. */
+/* The butterflies in a job of stage s. Mirrors job_width in cl/fused/jobs.cl. */
 unsigned pass_job_width(const Pass *pass, unsigned s);
 
-/* The most points in any job. */
+/* The most points that a work-item has in registers: those of a job, or where the tile is in
+ * parts, those of all its jobs in a stage. */
 uint32_t pass_job_points(const Pass *pass);
 
 /* How a group works through a stage. */
@@ -87,6 +98,9 @@ typedef struct {
 } StageJobs;
 
 StageJobs pass_stage_jobs(const Pass *pass, unsigned s);
+
+/* Whether some work-items have no job in some round. */
+bool pass_has_idle_items(const Pass *pass);
 
 /* The jobs that each work-item has in the core of a column pass. */
 uint32_t pass_carry_rounds(const Pass *columns);

@@ -64,7 +64,8 @@ static bool gmp_chain(Engine *engine, unsigned reg, unsigned factor, const Produ
     return true;
 }
 
-Engine *gmp_engine_new(const Plan *plan)
+static Engine *gmp_open(const Plan *plan, const char *cache_dir G_GNUC_UNUSED,
+                        GError **error G_GNUC_UNUSED)
 {
     static const EngineOps ops = {gmp_free, gmp_add_register, gmp_write, gmp_read,
                                   gmp_copy, gmp_square,       gmp_chain};
@@ -72,3 +73,5 @@ Engine *gmp_engine_new(const Plan *plan)
     engine->base = (Engine){.ops = &ops, .plan = *plan};
     return &engine->base;
 }
+
+const EngineKind gmp_engine = {"gmp", gmp_open, false, NULL};

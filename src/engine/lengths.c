@@ -19,9 +19,7 @@ static const Row rows[] = {
 
 static double safe_bits(const Row *row, const Plan *plan)
 {
-    return plan->engine != ENGINE_FUSED ? row->clfft
-           : plan->numbers.single       ? row->no_fp64
-                                        : row->fused;
+    return !plan->engine->shapes ? row->clfft : plan->numbers.single ? row->no_fp64 : row->fused;
 }
 
 static const Row *find_row(const Plan *plan, uint32_t words)
@@ -69,9 +67,4 @@ uint32_t length_shortest_safe(const Plan *plan)
 uint32_t length_longest(void)
 {
     return rows[G_N_ELEMENTS(rows) - 1].length;
-}
-
-char *length_format(uint32_t length)
-{
-    return g_strdup_printf("%.9gK", length / 1024.0);
 }

@@ -18,6 +18,3 @@ uint64_t length_capacity(const Plan *plan, uint32_t length);
 
 /* Of any engine. */
 uint32_t length_longest(void);
-
-/* As in "72K" or "1.125K". */
-char *length_format(uint32_t length);

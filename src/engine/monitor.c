@@ -10,7 +10,7 @@
 typedef struct {
     uint32_t roundoff, faults, launches;
     uint32_t ledger[LEDGER_SLOTS];
-    uint32_t finished;
+    uint32_t finished, started;
 } Status;
 
 enum { FAULT_OVERFLOW = 0xff, FAULT_STALL = 0xff00 };

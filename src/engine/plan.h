@@ -1,15 +1,24 @@
-/* The choice of engine, length and shape for an exponent on a device. */
+/* The engine, length and shape for an exponent on a device. */
 #pragma once
 
 #include "engine/fused_shape.h"
 #include "math/exponent.h"
 
-typedef enum { ENGINE_AUTO, ENGINE_FUSED, ENGINE_CLFFT, ENGINE_GMP, N_ENGINE_KINDS } EngineKind;
-
-extern const char *const engine_names[N_ENGINE_KINDS];
+typedef struct Engine Engine;
+typedef struct Plan Plan;
+typedef enum { PRODUCT_SQUARE, PRODUCT_MULTIPLY } ProductKind;
 
 typedef struct {
-    EngineKind engine; /* Not ENGINE_AUTO. */
+    const char *name;
+    Engine *(*open)(const Plan *plan, const char *cache_dir, GError **error);
+    bool is_on_device;
+    /* For an engine that has number types and shapes: its RankedShapes for a length, of which there
+     * may be none. Otherwise NULL. */
+    GArray *(*shapes)(NumberType numbers, uint32_t length, const GpuLimits *limits);
+} EngineKind;
+
+struct Plan {
+    const EngineKind *engine;
     uint32_t p;
     /* The rest is for the device engines. */
     NumberType numbers; /* Only the fused engine has any but doubles. */
@@ -17,24 +26,17 @@ typedef struct {
     const GpuDevice *device;
     GpuLimits limits;
     FusedShape shape;
-} Plan;
-
-/* Given the engine, p, number type, device and limits, picks the fastest length from `shortest` up
- * that is safe for a whole test, and its shape. */
-bool plan_choose(Plan *plan, uint32_t shortest, GError **error);
-
-/* The Plans that plan_choose weighs, from the one that it would pick. */
-GArray *plan_candidates(const Plan *plan);
-
-/* As plan_choose with a given length, safe or not. One that the engine lacks, or whose words could
- * not hold p bits at all, gets the next one up. */
-bool plan_force(Plan *plan, uint32_t length, GError **error);
+};
 
 /* Fails with LLCL_ERROR_MEMORY if the device or the host is too small for the plan. */
 bool plan_check_memory(const Plan *plan, unsigned n_registers, GError **error);
 
-/* About the largest exponent whose Lucas-Lehmer test the device has the memory for. */
-uint32_t plan_largest_exponent(const GpuDevice *device);
+/* What a plan takes on its device: in all, and in its largest buffer. */
+uint64_t plan_device_bytes(const Plan *plan, unsigned n_registers);
+uint64_t plan_buffer_bytes(const Plan *plan);
+
+/* Whether its kernels count on nothing beyond OpenCL 1.2. */
+bool plan_is_portable(const Plan *plan);
 
 /* As in "fused engine, length 72K, on NVIDIA H200". */
 char *plan_describe(const Plan *plan);
@@ -42,3 +44,6 @@ const char *plan_device_name(const Plan *plan);
 
 /* The name of its number type, which starts with "fp64" exactly if it has doubles. */
 const char *plan_arithmetic(const Plan *plan);
+
+/* As in "72K" or "1.125K". */
+char *length_format(uint32_t length);

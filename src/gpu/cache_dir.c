@@ -12,3 +12,12 @@ char *gpu_choose_cache_dir(void)
     g_setenv("POCL_CACHE_DIR", spare, false);
     return spare;
 }
+
+char *gpu_cache_path(const char *cache_dir, const char *kind, const GpuDevice *device,
+                     const char *key)
+{
+    g_autofree char *all = g_strdup_printf("%s\n%s\n%s\n%u\n%s", device->platform, device->name,
+                                           device->driver, device->portable.units, key);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+    return g_strdup_printf("%s/%s-%s", cache_dir, kind, hash);
+}

@@ -1,4 +1,7 @@
+#include "gpu/device.h"
+
 #include "gpu/opencl.h"
+#include "os/gpus.h"
 
 #include <CL/cl_ext.h>
 #include <string.h>
@@ -8,14 +11,21 @@
 /* Less than this holds no test that needs a GPU. */
 #define LEAST_MEMORY_MIB 32U
 
-/* The local memory of one NVIDIA multiprocessor, from the CUDA
- * programming guide. The driver reports 48 KiB, but a static array may take all of this less 1 KiB.
- */
+/* From each maker's guide to its architecture. An RDNA unit is a pair of compute units, as OpenCL
+ * counts them. Intel's is an Xe core or subslice, at the narrowest warp. */
+const GpuFamily gpu_nvidia = {"NVIDIA", COMPILER_NVIDIA, 32, 4, 512, 255, 8, 0};
+const GpuFamily gpu_gcn = {"AMD GCN", COMPILER_AMD, 64, 4, 256, 256, 8, 2};
+static const GpuFamily cdna = {"AMD CDNA 2 or later", COMPILER_AMD, 64, 4, 512, 256, 8, 2};
+static const GpuFamily rdna = {"AMD RDNA", COMPILER_AMD, 32, 4, 1024, 256, 16, 2};
+static const GpuFamily intel = {"Intel", COMPILER_INTEL, 8, 8, 1024, 128, 128, 0};
+const GpuFamily gpu_unknown = {"unknown", COMPILER_OTHER, 64, 4, 256, 128, 8, 2};
+
+/* The local memory of one NVIDIA multiprocessor, from the CUDA programming guide. */
 static const struct {
     uint32_t capability, local_kib;
 } nvidia_units[] = {
-    {70, 96},  {75, 64},  {80, 164},  {86, 100},  {87, 164},
-    {89, 100}, {90, 228}, {100, 228}, {120, 100},
+    {52, 96},  {61, 96},  {70, 96},   {72, 96},   {80, 164},  {86, 100},  {87, 164},
+    {89, 100}, {90, 228}, {100, 228}, {103, 228}, {110, 228}, {120, 100}, {121, 100},
 };
 
 /* Collects the first failure among the questions put to one device. */
@@ -54,19 +64,20 @@ static char *ask_text(Query *query, cl_device_info name)
 
 static char *ask_pci(Query *query, const char *extensions)
 {
-    cl_device_pci_bus_info_khr pci = {0};
     if (strstr(extensions, "cl_khr_pci_bus_info")) {
+        cl_device_pci_bus_info_khr pci = {0};
         ask(query, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof pci, &pci);
-    } else if (strstr(extensions, "cl_amd_device_attribute_query")) {
-        /* cl_device_topology_amd: a type, 17 unused bytes, then bus, device and function. */
-        unsigned char topology[24] = {0};
-        ask(query, CL_DEVICE_TOPOLOGY_AMD, sizeof topology, topology);
-        pci = (cl_device_pci_bus_info_khr){0, topology[21], topology[22], topology[23]};
-    } else {
-        return NULL;
+        return g_strdup_printf("%04x:%02x:%02x.%x", pci.pci_domain, pci.pci_bus, pci.pci_device,
+                               pci.pci_function);
     }
-    return g_strdup_printf("%04x:%02x:%02x.%x", pci.pci_domain, pci.pci_bus, pci.pci_device,
-                           pci.pci_function);
+    if (!strstr(extensions, "cl_amd_device_attribute_query"))
+        return NULL;
+    /* cl_device_topology_amd: a type, 17 unused bytes, then bus, device and function. */
+    unsigned char topology[24] = {0};
+    ask(query, CL_DEVICE_TOPOLOGY_AMD, sizeof topology, topology);
+    g_autofree char *place =
+        g_strdup_printf("%02x:%02x.%x", topology[21], topology[22], topology[23]);
+    return os_gpus_amd_address(place);
 }
 
 static GpuLimits ask_limits(Query *query)
@@ -82,6 +93,7 @@ static GpuLimits ask_limits(Query *query)
         .units = MAX(ask_uint(query, CL_DEVICE_MAX_COMPUTE_UNITS), 1),
         .unit_local_bytes = MAX(local_bytes, 64 * KIB),
         .is_cpu = ask_ulong(query, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
+        .family = gpu_unknown,
     };
 }
 
@@ -89,18 +101,58 @@ static void add_nvidia_limits(Query *query, GpuDevice *device)
 {
     const uint32_t capability = ask_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
                                 ask_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    device->portable.family = gpu_nvidia;
+    device->portable.may_spill = capability == 90;
+    for (size_t i = 0; i < G_N_ELEMENTS(nvidia_units); i++)
+        if (nvidia_units[i].capability == capability)
+            device->portable.unit_local_bytes = nvidia_units[i].local_kib * KIB;
+    device->native = device->portable;
     /* From Volta on, a thread that waits cannot starve the others of its warp. */
-    if (capability >= 70) {
-        device->native.ptx = capability;
-        device->native.can_wait = true;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(nvidia_units); i++) {
-        if (nvidia_units[i].capability != capability)
-            continue;
-        device->native.unit_local_bytes = nvidia_units[i].local_kib * KIB;
+    device->native.can_wait = capability >= 70;
+    device->native.ptx = capability >= 70 ? capability : 0;
+    /* The driver reports 48 KiB, but from Hopper on its compiler may allow a larger array. */
+    if (capability >= 90)
         device->native.local_bytes = device->native.unit_local_bytes - KIB;
-        device->portable.unit_local_bytes = device->native.unit_local_bytes;
+}
+
+static void add_amd_limits(Query *query, GpuDevice *device)
+{
+    const bool is_rdna = ask_uint(query, CL_DEVICE_WAVEFRONT_WIDTH_AMD) == rdna.warp;
+    const bool is_cdna = g_regex_match_simple("^gfx9(0a|[45])", device->name, 0, 0);
+    device->portable.family = is_rdna ? rdna : is_cdna ? cdna : gpu_gcn;
+    device->portable.unit_local_bytes *= is_rdna ? 2 : 1;
+    device->native = device->portable;
+}
+
+/* The driver counts vector engines. Those with matrix instructions can double their registers. */
+static void add_intel_limits(Query *query, GpuDevice *device, const char *extensions)
+{
+    GpuLimits *limits = &device->portable;
+    size_t warps[8] = {0};
+    ask(query, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof warps, warps);
+    limits->family = intel;
+    limits->family.warp = warps[0] == 16 ? 16 : 8;
+    if (strstr(extensions, "cl_intel_device_attribute_query"))
+        limits->family.schedulers = MAX(ask_uint(query, CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), 1);
+    if (strstr(extensions, "cl_intel_subgroup_matrix_multiply_accumulate")) {
+        limits->family.item_registers *= 2;
+        limits->unit_local_bytes = 128 * KIB;
     }
+    limits->units = MAX(limits->units / limits->family.schedulers, 1);
+    /* A group has at most 32 warps where registers are doubled. */
+    limits->group_size = MIN(limits->group_size, 32 * limits->family.warp);
+    device->native = device->portable;
+}
+
+static void add_family(Query *query, GpuDevice *device, const char *extensions)
+{
+    if (strstr(extensions, "cl_nv_device_attribute_query") &&
+        strstr(extensions, "cl_nv_compiler_options"))
+        add_nvidia_limits(query, device);
+    else if (strstr(extensions, "cl_amd_device_attribute_query"))
+        add_amd_limits(query, device);
+    else if (strstr(extensions, "cl_intel_required_subgroup_size"))
+        add_intel_limits(query, device, extensions);
 }
 
 static char *find_problem(Query *query, const GpuDevice *device)
@@ -132,11 +184,10 @@ static GpuDevice *describe_device(cl_device_id id, const char *platform)
     device->platform = g_strdup(platform);
     device->has_fp64 = strstr(extensions, "cl_khr_fp64");
     device->native = device->portable = ask_limits(&query);
-    if (!device->portable.is_cpu)
+    if (!device->portable.is_cpu) {
         device->pci = ask_pci(&query, extensions);
-    if (strstr(extensions, "cl_nv_device_attribute_query") &&
-        strstr(extensions, "cl_nv_compiler_options"))
-        add_nvidia_limits(&query, device);
+        add_family(&query, device, extensions);
+    }
     device->problem = find_problem(&query, device);
     g_clear_error(&query.error);
     return device;

@@ -5,6 +5,24 @@
 
 #include <stdint.h>
 
+/* Whose compiler takes the kernels. */
+typedef enum { COMPILER_OTHER, COMPILER_NVIDIA, COMPILER_AMD, COMPILER_INTEL } GpuCompiler;
+
+/* How the units of a family of GPUs run work-items. Registers have 32 bits. */
+typedef struct {
+    const char *name;
+    GpuCompiler compiler;
+    uint32_t warp;       /* Work-items that run in step. */
+    uint32_t schedulers; /* In a unit; each has its own warps and registers. */
+    uint32_t registers;  /* What the warps of a scheduler share, for each work-item of a warp. */
+    uint32_t item_registers; /* The most for one work-item. */
+    uint32_t register_step;  /* It gets a multiple of this. */
+    uint32_t least_warps;    /* For each scheduler, if one alone cannot keep it busy. */
+} GpuFamily;
+
+/* The last has numbers that suit any GPU of which nothing is known. */
+extern const GpuFamily gpu_nvidia, gpu_gcn, gpu_unknown;
+
 /* What kernels may count on. */
 typedef struct {
     uint64_t memory_bytes, buffer_bytes; /* In all, and in one allocation. */
@@ -12,11 +30,13 @@ typedef struct {
     uint32_t units;                      /* Multiprocessors or cores. */
     uint32_t unit_local_bytes;           /* What the groups on one unit share. */
     uint32_t ptx;  /* NVIDIA's compute capability times ten; 0 allows only OpenCL C 1.2. */
-    bool can_wait; /* Groups start in order and run side by side, so one may wait for another. */
+    bool can_wait; /* Groups are known to start in order, and to wait for each other safely. */
     bool is_cpu;
+    GpuFamily family;
+    bool may_spill; /* On this card, a few spilled registers were timed, and gain. */
 } GpuLimits;
 
-typedef struct {
+typedef struct GpuDevice {
     unsigned index;
     char *name, *platform, *driver;
     char *pci;     /* As in 0000:65:00.0, or NULL. */
@@ -48,3 +68,7 @@ uint64_t gpu_free_bytes(const GpuDevice *device);
 /* Where to keep compiled kernels: the user's cache, or the temporary folder if that is read-only.
  * Call before the devices are listed. */
 char *gpu_choose_cache_dir(void);
+
+/* The file there for a kind of record, which holds for one device, driver and `key`. */
+char *gpu_cache_path(const char *cache_dir, const char *kind, const GpuDevice *device,
+                     const char *key);

@@ -23,11 +23,12 @@ static void check_platforms(Diagnosis *diagnosis)
     for (unsigned i = 0; i < platforms->len; i++) {
         g_autofree char *name = opencl_platform_name(platforms->pdata[i]);
         cl_uint count = 0;
+        const char *remedy = g_ascii_strcasecmp(name, "rusticl") == 0 && !g_getenv("RUSTICL_ENABLE")
+                                 ? "set RUSTICL_ENABLE to radeonsi for AMD or iris for Intel"
+                                 : "check that its kernel module is loaded";
         if (clGetDeviceIDs(platforms->pdata[i], CL_DEVICE_TYPE_ALL, 0, NULL, &count) || count == 0)
-            add_finding(diagnosis,
-                        "the driver \"%s\" shows no device; if it should, check that its kernel "
-                        "module is loaded",
-                        name);
+            add_finding(diagnosis, "the driver \"%s\" shows no device; if it should, %s", name,
+                        remedy);
     }
 }
 

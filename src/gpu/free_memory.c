@@ -1,4 +1,5 @@
 /* OpenCL has no question for free memory, so each vendor is asked in its own way. */
+#include "gpu/device.h"
 #include "gpu/opencl.h"
 #include "os/library.h"
 #include "os/resources.h"

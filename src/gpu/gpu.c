@@ -1,3 +1,5 @@
+#include "gpu/gpu.h"
+
 #include "gpu/opencl.h"
 
 #include <string.h>
@@ -223,15 +225,28 @@ void gpu_copy(Gpu *gpu, GpuBuffer *to, const GpuBuffer *from)
                NULL, NULL);
 }
 
+/* Intel's compiler takes the narrowest warp, since that leaves a work-item the most registers. */
+char *gpu_kernel_options(const GpuDevice *device, const GpuKernelSpec *spec)
+{
+    const GpuFamily *family = &device->portable.family;
+    GString *options = g_string_new(spec->options);
+    g_string_append_printf(options, " -w -DKERNEL_%s -DTHREADS=%u", spec->name, spec->threads);
+    if (family->compiler == COMPILER_NVIDIA && spec->registers)
+        g_string_append_printf(options, " -DNVIDIA_CAP -cl-nv-maxrregcount=%u", spec->registers);
+    if (family->compiler == COMPILER_AMD && spec->registers)
+        g_string_append_printf(options, " -DAMD_WAVES=%u", family->registers / spec->registers);
+    if (family->compiler == COMPILER_INTEL)
+        g_string_append_printf(options, " -DINTEL_WARP=%u%s", family->warp,
+                               spec->registers > 128 ? " -cl-intel-256-GRF-per-thread" : "");
+    return g_string_free(options, false);
+}
+
 GpuKernel *gpu_kernel_new(Gpu *gpu, const GpuKernelSpec *spec)
 {
     if (!gpu_ok(gpu))
         return NULL;
-    g_autoptr(GString) options = g_string_new(spec->options);
-    g_string_append_printf(options, " -w -DKERNEL_%s -DTHREADS=%u", spec->name, spec->threads);
-    if (spec->registers)
-        g_string_append_printf(options, " -cl-nv-maxrregcount=%u", spec->registers);
-    cl_program program = opencl_build(gpu->context, gpu->device, spec->source, options->str,
+    g_autofree char *options = gpu_kernel_options(gpu->device, spec);
+    cl_program program = opencl_build(gpu->context, gpu->device, spec->source, options,
                                       gpu->cache_dir, &gpu->failure);
     if (!program)
         return NULL;

@@ -41,8 +41,11 @@ typedef struct {
     const char *source;
     const char *options; /* THREADS and KERNEL_<name> are defined besides. */
     uint32_t threads;    /* Work-items in a group. */
-    uint32_t registers;  /* A cap for NVIDIA's compiler, or 0. */
+    uint32_t registers;  /* The most that a work-item should take, or 0. */
 } GpuKernelSpec;
+
+/* All that the device's compiler is told. */
+char *gpu_kernel_options(const GpuDevice *device, const GpuKernelSpec *spec);
 
 GpuKernel *gpu_kernel_new(Gpu *gpu, const GpuKernelSpec *spec);
 

@@ -1,10 +1,14 @@
 /* The OpenCL API, for this folder and the clFFT engine only. */
 #pragma once
 
-#include "gpu/gpu.h"
+#include "base/error.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+
+typedef struct Gpu Gpu;
+typedef struct GpuBuffer GpuBuffer;
+typedef struct GpuDevice GpuDevice;
 
 cl_context gpu_context(const Gpu *gpu);
 cl_command_queue gpu_queue(const Gpu *gpu);

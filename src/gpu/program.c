@@ -3,6 +3,7 @@
  * An entry is named by a hash of all that went into the build, and starts with a hash of its
  * binary, since drivers trust a binary blindly. The cache only saves time: an entry that cannot be
  * read or written means a fresh build. */
+#include "gpu/device.h"
 #include "gpu/opencl.h"
 #include "os/terminal.h"
 
@@ -10,15 +11,6 @@
 
 #define HASH G_CHECKSUM_SHA256
 #define HASH_DIGITS 64
-
-static char *entry_path(const GpuDevice *device, const char *source, const char *options,
-                        const char *cache_dir)
-{
-    g_autofree char *key =
-        g_strjoin("\n", device->platform, device->name, device->driver, options, source, NULL);
-    g_autofree char *name = g_compute_checksum_for_string(HASH, key, -1);
-    return g_build_filename(cache_dir, name, NULL);
-}
 
 /* Drivers write their warnings to standard error. */
 static cl_int build(cl_program program, cl_device_id id, const char *options)
@@ -83,7 +75,8 @@ cl_program opencl_build(cl_context context, const GpuDevice *device, const char 
                         const char *options, const char *cache_dir, GError **error)
 {
     cl_device_id id = device->id;
-    g_autofree char *path = cache_dir ? entry_path(device, source, options, cache_dir) : NULL;
+    g_autofree char *key = g_strjoin("\n", options, source, NULL);
+    g_autofree char *path = cache_dir ? gpu_cache_path(cache_dir, "kernel", device, key) : NULL;
     cl_program program = path ? load_entry(context, id, path, options) : NULL;
     if (program)
         return program;

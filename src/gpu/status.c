@@ -32,8 +32,10 @@ bool opencl_check(cl_int status, const char *call, GError **error)
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
         return fail(error, LLCL_ERROR_MEMORY, "the device has too little free memory (%s failed)",
                     call);
+    const LlclError code =
+        status == CL_BUILD_PROGRAM_FAILURE ? LLCL_ERROR_BUILD : LLCL_ERROR_DEVICE;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (names[i].status == status)
-            return fail(error, LLCL_ERROR_DEVICE, "%s failed with %s", call, names[i].name);
+            return fail(error, code, "%s failed with %s", call, names[i].name);
     return fail(error, LLCL_ERROR_DEVICE, "%s failed with status %d", call, status);
 }

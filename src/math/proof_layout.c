@@ -1,6 +1,7 @@
 #include "math/proof_layout.h"
 
 #include <nettle/sha3.h>
+#include <nettle/version.h>
 #include <string.h>
 
 uint32_t proof_span(uint32_t squarings, unsigned levels)
@@ -45,7 +46,11 @@ ProofHash proof_hash(const ProofHash *before, mpz_srcptr residue, uint32_t p)
     struct sha3_256_ctx context;
     sha3_256_init(&context);
     sha3_256_update(&context, bytes->len, bytes->data);
+#if NETTLE_VERSION_MAJOR >= 4
+    sha3_256_digest(&context, hash.bytes);
+#else
     sha3_256_digest(&context, sizeof hash.bytes, hash.bytes);
+#endif
     return hash;
 }
 

@@ -15,3 +15,7 @@ const char *os_gpus_check_drivers(GPtrArray *findings, const char *chosen);
 /* Whether each on the bus is among the devices. Returns whether one is not. */
 bool os_gpus_check_bus(GPtrArray *findings, bool (*is_listed)(const GPtrArray *, const char *pci),
                        const GPtrArray *devices);
+
+/* The whole PCI address of the AMD GPU at `place`, as in "65:00.0", which lacks the domain. NULL if
+ * several domains have one there. */
+char *os_gpus_amd_address(const char *place);

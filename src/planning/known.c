@@ -13,17 +13,16 @@ const KnownTest known_tests[N_KNOWN_TESTS] = {
     {332220523, {40, 0x95ddc3393b201b81}, {10000, 0x1a313d709bfa6663}},
 };
 
-bool known_check(const Plan *plan, KnownResidue known, const char *cache_dir, double *roundoff,
+bool known_check(Plan *plan, KnownResidue known, const char *cache_dir, NoticeFunction notice,
                  GError **error)
 {
     g_autoptr(Checkpoint) state =
         job_start(plan->p, &(Task){.kind = &ll_kind}, g_random_int() % plan->p, NULL, NULL);
-    g_autoptr(Engine) engine = engine_new(plan, 1, cache_dir, error);
+    g_autoptr(Engine) engine = planning_open(plan, 1, cache_dir, notice, error);
     if (!engine || !engine_write(engine, 0, state->residue, state->shift, error) ||
         !engine_square(engine, 0, LL_ADDEND, known.iteration, error) ||
         !engine_read(engine, 0, state->residue, error))
         return false;
-    *roundoff = engine_take_roundoff(engine);
     return mersenne_res64(state->residue) == known.res64 ||
            fail(error, LLCL_ERROR_MISMATCH, "got 0x%016" PRIx64 " in place of 0x%016" PRIx64,
                 mersenne_res64(state->residue), known.res64);

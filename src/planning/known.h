@@ -1,7 +1,7 @@
 /* Residues of the Lucas-Lehmer sequence that other programs computed, to test a device with. */
 #pragma once
 
-#include "engine/engine.h"
+#include "planning/planning.h"
 
 typedef struct {
     uint32_t iteration;
@@ -17,7 +17,7 @@ typedef struct {
 #define N_KNOWN_TESTS 5
 extern const KnownTest known_tests[N_KNOWN_TESTS];
 
-/* Runs the plan to that iteration, with a random shift and no second try at anything, and sets
- * *roundoff. Fails with LLCL_ERROR_MISMATCH on another residue. */
-bool known_check(const Plan *plan, KnownResidue known, const char *cache_dir, double *roundoff,
+/* Runs the plan to that iteration, with a random shift and no second try at anything. Fails
+ * with LLCL_ERROR_MISMATCH on another residue. */
+bool known_check(Plan *plan, KnownResidue known, const char *cache_dir, NoticeFunction notice,
                  GError **error);

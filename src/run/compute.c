@@ -1,5 +1,7 @@
 #include "run/compute.h"
 
+#include "planning/tuner.h"
+
 /* Proof points that may wait in memory for a slow disk. */
 #define MAX_WAITING_POINTS 4
 
@@ -29,6 +31,7 @@ struct Compute {
     Checkpoint *good;
     int64_t good_us;       /* When that was read, or the engine took it up. */
     bool is_announced;     /* The observer knows the plan. */
+    bool has_tuned;        /* Or has found no need to. */
     bool is_done;          /* Nothing is left to compute. */
     Progress unreported;   /* Only `iteration`, where the interval began, and `roundoff`. */
     int64_t unreported_us; /* When it began. */
@@ -120,7 +123,8 @@ static bool open_engine(Compute *compute, GError **error)
     if (!compute->is_announced && observer->started)
         observer->started(compute->good, &compute->recovery.plan, observer->data);
     compute->is_announced = true;
-    if (!sequence_open(&compute->sequence, &compute->recovery.plan, compute->good, error))
+    if (!sequence_open(&compute->sequence, &compute->recovery.plan, compute->good, observer->notice,
+                       error))
         return false;
     compute->recovery.plan_has_run = true;
     schedule_restart(&compute->schedule, compute->sequence.iteration);
@@ -198,6 +202,42 @@ static void suspend(Compute *compute)
     publish(compute, state, (Due){0});
 }
 
+static bool note_trial(const Trial *trial, void *data)
+{
+    Compute *compute = data;
+    g_autofree char *text = trial_describe(trial);
+    notify(compute->observer.notice, "  %s", text);
+    return beat(compute);
+}
+
+/* Call at a good state, when the speed is known. Whatever becomes of it, the job goes on. */
+static void tune_once(Compute *compute)
+{
+    Recovery *recovery = &compute->recovery;
+    const Schedule *schedule = &compute->schedule;
+    if (compute->has_tuned || !recovery_is_untroubled(recovery))
+        return;
+    compute->has_tuned = true;
+    const int64_t limit_us = tuner_time_for(compute->good->p, recovery->hardware,
+                                            schedule->batch_size.us_per_iteration *
+                                                (schedule->end - compute->sequence.iteration));
+    if (!limit_us || schedule->timing.time_limit_us)
+        return;
+    notify(
+        compute->observer.notice,
+        "timing a few plans for up to %d s, once for this device and length (--no-tune skips it)",
+        (int)(limit_us / G_USEC_PER_SEC));
+    sequence_close(&compute->sequence);
+    compute->is_announced = false;
+    Trial winner;
+    g_autoptr(GError) failure = NULL;
+    if (tuner_run(&winner, compute->good->p, recovery->hardware,
+                  (Tuning){limit_us, note_trial, compute}, &failure))
+        recovery_take_numbers(recovery, winner.plan.numbers);
+    else
+        notify(compute->observer.notice, "the timing failed: %s", failure->message);
+}
+
 /* One batch. Sets *ended if the run is over short of the test's end. */
 static bool step(Compute *compute, uint32_t verified, bool *ended, GError **error)
 {
@@ -232,6 +272,8 @@ static bool step(Compute *compute, uint32_t verified, bool *ended, GError **erro
                "the test is past its errors, and tries the faster plan again");
         sequence_close(sequence);
         compute->is_announced = false;
+    } else if (reads && !due.end) {
+        tune_once(compute);
     }
     return true;
 }

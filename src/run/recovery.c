@@ -21,7 +21,7 @@ typedef enum { CHANGE_LONGER, CHANGE_PORTABLE, CHANGE_FP64, CHANGE_CLFFT, N_CHAN
 
 static bool is_unsafe(const Plan *plan)
 {
-    return plan->engine != ENGINE_GMP && plan->p > length_max_exponent(plan, plan->length);
+    return plan->engine->is_on_device && plan->p > length_max_exponent(plan, plan->length);
 }
 
 static bool has_changes(const PlanChanges *changes)
@@ -34,7 +34,7 @@ static void explain_length(const Recovery *recovery)
     const Plan *plan = &recovery->plan;
     const uint32_t asked = recovery->hardware->length;
     g_autofree char *asked_text = length_format(asked), *used_text = length_format(plan->length);
-    if (plan->engine == ENGINE_GMP) {
+    if (!plan->engine->is_on_device) {
         if (asked)
             notify(recovery->notice, "the gmp engine has no transform, so --fft is ignored");
         return;
@@ -43,7 +43,7 @@ static void explain_length(const Recovery *recovery)
         notify(recovery->notice, "keeping the plan that earlier errors on this device led to");
     else if (asked && asked != plan->length)
         notify(recovery->notice, "the %s engine has no length %s for M%u; using %s",
-               engine_names[plan->engine], asked_text, plan->p, used_text);
+               plan->engine->name, asked_text, plan->p, used_text);
     const uint32_t enough = length_shortest_safe(plan);
     g_autofree char *enough_text = length_format(enough);
     if (asked && plan->numbers.single && asked >= NEEDLESS_LENGTH * enough)
@@ -57,21 +57,24 @@ static void explain_length(const Recovery *recovery)
                used_text, plan->p);
 }
 
+/* Lasting changes are for one device and number type, whose lengths mean nothing to the other. */
+static void set_numbers(Recovery *recovery, NumberType numbers)
+{
+    const GpuDevice *device = recovery->hardware->device;
+    recovery->numbers = numbers;
+    if (!device)
+        return;
+    g_autofree char *name = g_utf8_make_valid(device->name, MIN((gssize)strlen(device->name), 100));
+    g_snprintf(recovery->lasting.device, sizeof recovery->lasting.device, "%s%s", name,
+               numbers.single ? " without doubles" : "");
+}
+
 bool recovery_init(Recovery *recovery, const Hardware *hardware, NoticeFunction notice,
                    const Checkpoint *from, unsigned n_registers, GError **error)
 {
     *recovery = (Recovery){
         .hardware = hardware, .notice = notice, .n_registers = n_registers, .errors = from->errors};
-    recovery->numbers = planning_numbers(from->p, hardware);
-    if (hardware->device) {
-        g_autofree char *name = g_utf8_make_valid(hardware->device->name,
-                                                  MIN((gssize)strlen(hardware->device->name), 100));
-        g_strlcpy(recovery->lasting.device, name, sizeof recovery->lasting.device);
-        /* The lengths of one number type mean nothing to the other. */
-        if (recovery->numbers.single)
-            g_strlcat(recovery->lasting.device, " without doubles",
-                      sizeof recovery->lasting.device);
-    }
+    set_numbers(recovery, planning_numbers(from->p, hardware));
     if (g_str_equal(recovery->lasting.device, from->plan_changes.device))
         recovery->lasting = from->plan_changes;
     /* Release 0.1.0 also stored what passing errors had led to. */
@@ -104,21 +107,35 @@ static bool change_plan(Recovery *recovery)
     return true;
 }
 
+bool recovery_is_untroubled(const Recovery *recovery)
+{
+    return !has_changes(&recovery->lasting) && !has_changes(&recovery->temporary) &&
+           !recovery->streak.errors && !recovery->jacobi_streak.errors;
+}
+
+void recovery_take_numbers(Recovery *recovery, NumberType numbers)
+{
+    const NumberType before = recovery->numbers;
+    set_numbers(recovery, numbers);
+    if (!change_plan(recovery))
+        set_numbers(recovery, before);
+    recovery->proven = recovery->lasting;
+}
+
 /* Makes the change in *target, if it is new to the streak and gives another plan. */
 static bool try_change(Recovery *recovery, Streak *streak, Change change, PlanChanges *target)
 {
     const Plan *plan = &recovery->plan;
     const PlanChanges before = *target;
-    if (streak->tried & 1U << change || plan->engine == ENGINE_GMP)
+    if (streak->tried & 1U << change || !plan->engine->is_on_device)
         return false;
     if (change == CHANGE_LONGER)
         target->min_length = plan->length + 1;
-    else if (change == CHANGE_PORTABLE && plan->limits.ptx)
+    else if (change == CHANGE_PORTABLE && !plan_is_portable(plan))
         target->portable = true;
     else if (change == CHANGE_FP64 && plan->numbers.single)
         target->fp64 = true;
-    else if (change == CHANGE_CLFFT && plan->engine == ENGINE_FUSED &&
-             recovery->hardware->engine == ENGINE_AUTO)
+    else if (change == CHANGE_CLFFT && plan->engine->shapes && !recovery->hardware->engine)
         target->clfft = true;
     else
         return false;

@@ -41,6 +41,12 @@ typedef struct {
 bool recovery_init(Recovery *recovery, const Hardware *hardware, NoticeFunction notice,
                    const Checkpoint *from, unsigned n_registers, GError **error);
 
+/* Whether no error has a say in the plan. */
+bool recovery_is_untroubled(const Recovery *recovery);
+
+/* Plans again, with this number type. */
+void recovery_take_numbers(Recovery *recovery, NumberType numbers);
+
 /* Counts an error that cost work. */
 void recovery_count(Recovery *recovery, const GError *failure);
 

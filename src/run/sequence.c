@@ -1,5 +1,6 @@
 #include "run/sequence.h"
 
+#include "engine/kinds.h"
 #include "engine/start_check.h"
 #include "proof/proof.h"
 
@@ -28,15 +29,16 @@ static bool wants_validation(Use validation, uint32_t p)
 /* The validator runs unshifted, so it checks the handling of the shift as well. */
 static bool open_validator(Sequence *sequence, const Checkpoint *from, GError **error)
 {
-    sequence->validator = engine_new(&(Plan){.engine = ENGINE_GMP, .p = from->p}, 1, NULL, error);
+    sequence->validator = engine_new(&(Plan){.engine = &gmp_engine, .p = from->p}, 1, NULL, error);
     return sequence->validator &&
            engine_write(sequence->validator, 0,
                         from->ahead.iteration ? from->ahead.residue : from->residue, 0, error);
 }
 
-bool sequence_open(Sequence *sequence, const Plan *plan, const Checkpoint *from, GError **error)
+bool sequence_open(Sequence *sequence, Plan *plan, const Checkpoint *from, NoticeFunction notice,
+                   GError **error)
 {
-    const bool on_device = plan->engine != ENGINE_GMP;
+    const bool on_device = plan->engine->is_on_device;
     BatchedEngine *batched = &sequence->squarer.batched;
     sequence->length = plan->length;
     sequence->iteration = checkpoint_reach(from);
@@ -45,15 +47,10 @@ bool sequence_open(Sequence *sequence, const Plan *plan, const Checkpoint *from,
     if (on_device && !sequence->start_check)
         sequence->start_check = start_check_prepare(plan->p);
     Engine *engine = batched->engine =
-        engine_new(plan, sequence->n_registers, sequence->hardware->cache_dir, error);
+        planning_open(plan, sequence->n_registers, sequence->hardware->cache_dir, notice, error);
     if (!engine)
         return false;
-
-    /* An engine's first multiplication builds kernels, which must not count as time spent
-     * iterating. */
-    const bool multiplies = sequence->squaring->registers > 1;
-    const bool checked = !on_device || (start_check_run(sequence->start_check, engine, error) &&
-                                        (!multiplies || engine_multiply(engine, 1, 1, error)));
+    const bool checked = !on_device || start_check_run(sequence->start_check, engine, error);
     sequence->roundoff = engine_take_roundoff(engine);
     return checked && sequence->squaring->load(&sequence->squarer, from, error) &&
            (!on_device || !wants_validation(sequence->validation, plan->p) ||

@@ -28,7 +28,8 @@ Sequence sequence_new(const JobKind *kind, bool has_proof, Use validation,
 Engine *sequence_engine(const Sequence *sequence);
 
 /* After a failure of any of these, other than LLCL_ERROR_STOPPED, close the sequence. */
-bool sequence_open(Sequence *sequence, const Plan *plan, const Checkpoint *from, GError **error);
+bool sequence_open(Sequence *sequence, Plan *plan, const Checkpoint *from, NoticeFunction notice,
+                   GError **error);
 bool sequence_run(Sequence *sequence, uint32_t count, Forecast forecast, GError **error);
 
 /* The state now, checked. `last` is the good one before it, whose other fields it takes over. */

@@ -34,7 +34,7 @@ test_no_headers_include_each_other_in_a_circle() {
 
 # A module is a .c file with its header.
 test_no_modules_include_each_other_in_a_circle() {
-    includes | grep -vE '^(engine|gpu)/' | sed -E 's/\.[ch]\b//g' | tsort >/dev/null
+    includes | sed -E 's/\.[ch]\b//g' | tsort >/dev/null
 }
 
 test_only_what_computes_includes_an_engine() {

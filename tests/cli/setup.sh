@@ -56,7 +56,7 @@ test_a_broken_driver() {
 
 test_an_empty_platform_hides_nothing() {
     machine "$mock" "$pocl"
-    export MOCK_GPU=none
+    export MOCK_GPU=
     expect 0 llcl devices
     has out '"Mock" shows no device'
     expect 0 llcl bench 26981 --engine fused --iters 1000
@@ -81,7 +81,7 @@ test_no_double_precision() {
     has out 'usable, and the default'
     has out 'no double precision, which only the clfft engine needs'
     expect 3 llcl 1398269 --fp64
-    has err 'Mock GPU has no double precision, which --fp64 .*needs'
+    has err 'no-fp64 has no double precision, which --fp64 .*needs'
     expect 3 llcl 1398269 --engine clfft
     has err 'no double precision, which the clfft engine needs'
     expect 0 llcl 1398269 --device cpu --engine gmp --iters 10
@@ -92,7 +92,7 @@ test_all_leaves_out_a_card_that_lacks_the_doubles_asked_for() {
     export MOCK_GPU=no-fp64 FAULT_DOUBLES=fast
     expect 0 llcl add 9973
     expect 3 faulty "" llcl run --once --fp64 --device 0,1
-    has err 'Mock GPU has no double precision'
+    has err 'no-fp64 has no double precision'
     expect 0 faulty "" llcl run --once --fp64 --device all
     same "$(results res64)" 18157DB4BC99E72A
 }

@@ -43,7 +43,7 @@ static const char *const kind_names[] = {"flip", "poison",   "zero", "zero-all",
 
 #define RESIDENT_COUNT_INDEX 9
 
-/* Of the kernel in cl/rates.cl. */
+/* Of the kernel in cl/probes.cl. */
 enum { RATES_KIND_INDEX, RATES_TURNS_INDEX };
 #define RATE_DOUBLE 1
 

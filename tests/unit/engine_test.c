@@ -2,6 +2,8 @@
 #include "engine/engine.h"
 #include "engine/lengths.h"
 
+#include "engine/choice.h"
+#include "engine/kinds.h"
 #include "support.h"
 
 #define REGISTERS 3
@@ -9,14 +11,14 @@
 /* An engine with a number type. */
 typedef struct {
     const char *name;
-    EngineKind engine;
+    const EngineKind *engine;
     NumberType numbers;
 } Kind;
 
-static const Kind fused = {"fused", ENGINE_FUSED, {false, 0}},
-                  no_fp64 = {"no-fp64", ENGINE_FUSED, {true, 2}},
-                  clfft = {"clfft", ENGINE_CLFFT, {false, 0}},
-                  gmp = {"gmp", ENGINE_GMP, {false, 0}};
+static const Kind fused = {"fused", &fused_engine, {false, 0}},
+                  no_fp64 = {"no-fp64", &fused_engine, {true, 2}},
+                  clfft = {"clfft", &clfft_engine, {false, 0}},
+                  gmp = {"gmp", &gmp_engine, {false, 0}};
 
 static Plan make_plan(const Kind *kind, uint32_t p, uint32_t length, const GpuLimits *limits)
 {
@@ -286,7 +288,8 @@ static Plan gpu_plan(const GpuCase *model)
                               .local_bytes = model->local_kib << 10,
                               .group_size = model->group_size,
                               .units = 8,
-                              .unit_local_bytes = 64 << 10};
+                              .unit_local_bytes = 64 << 10,
+                              .family = gpu_nvidia};
     const uint32_t bits = model->kind->numbers.primes ? 31 : 19;
     return make_plan(model->kind, bits * model->length + 1, model->length, &limits);
 }
@@ -396,7 +399,7 @@ int main(int argc, char **argv)
         add(kind, "known-residues", test_known_residues);
         add(kind, "edge-values", test_edge_values);
         add(kind, "composite-exponents", test_composite_exponents);
-        if (kind->engine == ENGINE_FUSED)
+        if (kind->engine == &fused_engine)
             add(kind, "bias-is-cancelled", test_bias_is_cancelled);
         if (kind != &gmp)
             add(kind, "worst-words", test_worst_words);

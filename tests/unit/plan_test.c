@@ -1,18 +1,20 @@
 /* Every length gets a plan that fits the device, on models of cards that the tests cannot run. */
+#include "engine/choice.h"
+#include "engine/kinds.h"
 #include "engine/lengths.h"
 #include "engine/rates.h"
 #include "support.h"
 
 #define GIB ((uint64_t)1 << 30)
 
-static const GpuLimits hopper = {80 * GIB,  20 * GIB, 227 << 10, 1024, 132,
-                                 228 << 10, 90,       true,      false};
-static const GpuLimits geforce = {12 * GIB,  3 * GIB, 48 << 10, 1024, 28,
-                                  100 << 10, 86,      true,     false};
-static const GpuLimits gcn = {4 * GIB, GIB / 2, 32 << 10, 256, 36, 64 << 10, 0, false, false};
-static const GpuLimits cpu = {16 * GIB, 4 * GIB, 1 << 20, 4096, 8, 1 << 20, 0, false, true};
+/* main gives each its family. */
+static GpuLimits hopper = {80 * GIB, 20 * GIB, 227 << 10,        1024, 132, 228 << 10,
+                           90,       true,     .may_spill = true};
+static GpuLimits geforce = {12 * GIB, 3 * GIB, 48 << 10, 1024, 28, 100 << 10, 86, .can_wait = true};
+static GpuLimits gcn = {4 * GIB, GIB / 2, 32 << 10, 256, 36, .unit_local_bytes = 64 << 10};
+static GpuLimits cpu = {16 * GIB, 4 * GIB, 1 << 20, 4096, 8, 1 << 20, .is_cpu = true};
 
-static Plan plan_on(const GpuLimits *limits, EngineKind engine, uint32_t p)
+static Plan plan_on(const GpuLimits *limits, const EngineKind *engine, uint32_t p)
 {
     static const GpuDevice device = {.name = "a model"};
     return (Plan){.engine = engine, .p = p, .device = &device, .limits = *limits};
@@ -22,12 +24,15 @@ static void assert_pass_fits(const Pass *pass, const GpuLimits *limits)
 {
     g_assert_cmpuint(pass->threads, <=, limits->group_size);
     g_assert_cmpuint(pass_local_bytes(pass), <=, limits->local_bytes);
-    g_assert_true(limits->ptx || (pass->teams == 1 && pass->registers == 0));
+    g_assert_true(limits->ptx || pass->teams == 1);
+    g_assert_true(limits->is_cpu || pass->threads % limits->family.warp == 0);
+    g_assert_cmpuint(pass->registers * limits->family.least_warps, <=, limits->family.registers);
+    g_assert_cmpuint(pass_job_points(pass), <=, MAX_HELD_POINTS);
 }
 
 static void check_every_length(const GpuLimits *limits, NumberType numbers)
 {
-    Plan plan = plan_on(limits, ENGINE_FUSED, 0);
+    Plan plan = plan_on(limits, &fused_engine, 0);
     plan.numbers = numbers;
     uint32_t last = 1024;
     for (uint32_t length = last; length; length = length_at_least(&plan, length + 1)) {
@@ -60,7 +65,7 @@ static void test_chosen_length_is_safe(void)
 {
     for (unsigned round = 0; round < 90; round++) {
         const uint32_t p = round < 3 ? MAX_EXPONENT : 30000 + support_random(1U << (1 + round / 3));
-        Plan plan = plan_on(&hopper, round % 3 ? ENGINE_FUSED : ENGINE_CLFFT, p);
+        Plan plan = plan_on(&hopper, round % 3 ? &fused_engine : &clfft_engine, p);
         plan.numbers = round % 3 == 2 ? NUMBERS_NO_FP64 : NUMBERS_FP64;
         assert_succeeds(plan_choose, &plan, 0);
         g_assert_cmpuint(length_max_exponent(&plan, plan.length), >=, p);
@@ -70,7 +75,7 @@ static void test_chosen_length_is_safe(void)
 
 static void test_forced_length_can_hold_the_words(void)
 {
-    Plan plan = plan_on(&hopper, ENGINE_FUSED, 32 * 1024);
+    Plan plan = plan_on(&hopper, &fused_engine, 32 * 1024);
     plan.numbers = NUMBERS_NO_FP64;
     assert_succeeds(plan_force, &plan, 1024);
     g_assert_cmpuint(plan.length, ==, 1280);
@@ -97,7 +102,7 @@ static void test_rates_decide_the_type(void)
 
 static void test_too_little_memory(void)
 {
-    Plan plan = plan_on(&gcn, ENGINE_FUSED, 147000011);
+    Plan plan = plan_on(&gcn, &fused_engine, 147000011);
     assert_succeeds(plan_choose, &plan, 0);
     plan.limits.memory_bytes = 64 << 20;
     g_autoptr(GError) error = NULL;
@@ -108,6 +113,9 @@ static void test_too_little_memory(void)
 int main(int argc, char **argv)
 {
     support_init(&argc, &argv);
+    hopper.family = geforce.family = gpu_nvidia;
+    gcn.family = gpu_gcn;
+    cpu.family = gpu_unknown;
     g_test_add_data_func("/plan/every-length/hopper", &hopper, test_every_length);
     g_test_add_data_func("/plan/every-length/geforce", &geforce, test_every_length);
     g_test_add_data_func("/plan/every-length/gcn", &gcn, test_every_length);

@@ -1,4 +1,5 @@
 /* Proofs: their points, and what the verifier accepts. */
+#include "engine/kinds.h"
 #include "math/proof_layout.h"
 #include "proof/proof.h"
 #include "support.h"
@@ -31,7 +32,7 @@ static bool is_accepted(const void *data, size_t size)
     if (!proof_read(&proof, path, NULL))
         return false;
     g_autoptr(Engine) engine =
-        engine_new(&(Plan){.engine = ENGINE_GMP, .p = proof.p}, PROOF_LEAST_REGISTERS, NULL, NULL);
+        engine_new(&(Plan){.engine = &gmp_engine, .p = proof.p}, PROOF_LEAST_REGISTERS, NULL, NULL);
     g_auto(Number) last;
     mpz_init(last);
     return proof_verify(&proof,

@@ -19,7 +19,8 @@ static Recovery start_with(Use fp64)
                               .local_bytes = 49152,
                               .group_size = 1024,
                               .units = 100,
-                              .unit_local_bytes = 98304};
+                              .unit_local_bytes = 98304,
+                              .family = gpu_nvidia};
     card = (GpuDevice){.name = "card", .has_fp64 = true, .portable = limits, .native = limits};
     card.native.ptx = 90;
     hardware = (Hardware){&card, .fp64 = fp64};
@@ -110,8 +111,7 @@ static void test_doubles_stand_in_only_where_allowed(void)
         g_assert_true(recovery.plan.numbers.single && recovery.plan.limits.ptx == 0);
         g_autoptr(GError) failure = g_error_new_literal(LLCL_ERROR, LLCL_ERROR_DEVICE, "no build");
         g_assert_true(recovery_handle(&recovery, failure, 0, 0) == allowed);
-        g_assert_true(recovery.plan.engine == ENGINE_FUSED &&
-                      recovery.plan.numbers.single != allowed);
+        g_assert_true(recovery.plan.engine->shapes && recovery.plan.numbers.single != allowed);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Whole tests, with wrong values that no check inside an engine would notice.
  * The linker sends all calls of engine_square and engine_read through this file. */
 #include "engine/engine.h"
+#include "engine/kinds.h"
 #include "jobs/ll.h"
 #include "jobs/prp.h"
 #include "planning/planning.h"
@@ -94,7 +95,7 @@ static RunSetup setup_for(uint32_t p, uint32_t shift)
                     .fresh = true,
                     .shift = shift,
                     .last_iteration = TO_THE_END},
-        .hardware.engine = ENGINE_GMP,
+        .hardware.engine = &gmp_engine,
         .storage = {.dir = support_dir(), .results_path = support_path("results.txt"), .keep = 3},
         .timing.save_every = 1000,
         .checks = {.jacobi_interval_us = G_TIME_SPAN_HOUR, .watchdog_us = G_TIME_SPAN_HOUR},
@@ -163,7 +164,7 @@ static void test_validation(void)
 {
     fault = (typeof(fault)){.after = 100, .damage = set_value, .value = 12345};
     RunSetup setup = setup_for(P, 5);
-    setup.hardware = (Hardware){support_device(), ENGINE_FUSED, .cache_dir = NULL};
+    setup.hardware = (Hardware){support_device(), &fused_engine, .cache_dir = NULL};
     g_assert_cmpuint(assert_right_result(setup).device, ==, 1);
 
     fault.after = 100;
@@ -176,7 +177,7 @@ static void test_validation(void)
 static void test_passing_faults_keep_no_longer_length(void)
 {
     RunSetup setup = setup_for(P, 5);
-    setup.hardware = (Hardware){support_device(), ENGINE_FUSED, .cache_dir = NULL};
+    setup.hardware = (Hardware){support_device(), &fused_engine, .cache_dir = NULL};
     setup.checks.validation = USE_NEVER;
     fault =
         (typeof(fault)){.after = 2500, .again = 1000, .strikes = 2, .damage = set_value, .p = P};
@@ -194,7 +195,7 @@ static void test_proof_on_a_small_device(void)
         fault = (typeof(fault)){0};
         GpuDevice small = *support_device();
         RunSetup setup = setup_for(10007, 5);
-        setup.hardware = (Hardware){&small, ENGINE_FUSED, .cache_dir = NULL};
+        setup.hardware = (Hardware){&small, &fused_engine, .cache_dir = NULL};
         setup.request.task.kind = &prp_kind;
         setup.checks.validation = USE_NEVER;
         setup.storage.proof_power = 4;
@@ -258,8 +259,8 @@ static void test_gerbicz_covers_work_ahead(void)
         g_autoptr(Checkpoint) start =
             job_start(setup.request.p, &setup.request.task, 5, NULL, NULL);
         Sequence sequence = sequence_new(start->task.kind, false, USE_AUTO, &setup.hardware);
-        const Plan plan = {.engine = ENGINE_GMP, .p = setup.request.p};
-        assert_succeeds(sequence_open, &sequence, &plan, start);
+        Plan plan = {.engine = &gmp_engine, .p = setup.request.p};
+        assert_succeeds(sequence_open, &sequence, &plan, start, NULL);
         assert_succeeds(sequence_run, &sequence, 777, (Forecast){.squarings = 1875});
         g_autoptr(Checkpoint) stopped = sequence_suspend(&sequence, start, NULL);
         sequence_clear(&sequence);

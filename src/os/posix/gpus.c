@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define AMD_ID "0x1002"
+
 /* Makers of GPUs that compute, as opposed to a server's or a virtual machine's display. */
 static const struct {
     const char *pci_id, *name, *remedy;
@@ -16,7 +18,7 @@ static const struct {
     {"0x10de", "NVIDIA",
      "install NVIDIA's driver with its OpenCL library (nvidia-opencl-icd or libnvidia-compute), or "
      "start the container with --gpus all"},
-    {"0x1002", "AMD", "install ROCm's OpenCL driver (rocm-opencl-icd or rocm-opencl-runtime)"},
+    {AMD_ID, "AMD", "install ROCm's OpenCL driver (rocm-opencl-icd or rocm-opencl-runtime)"},
     {"0x8086", "Intel", "install intel-opencl-icd"},
 };
 
@@ -123,4 +125,21 @@ bool os_gpus_check_bus(GPtrArray *findings, bool (*is_listed)(const GPtrArray *,
         }
     }
     return findings->len > before;
+}
+
+char *os_gpus_amd_address(const char *place)
+{
+    g_autofree char *bus = system_path("/sys/bus/pci/devices");
+    g_autofree char *pattern = g_strconcat("[0-9a-f]+:", place, NULL), *found = NULL;
+    g_autoptr(GPtrArray) addresses = os_folder_list(bus, pattern, NULL);
+    for (unsigned i = 0; addresses && i < addresses->len; i++) {
+        g_autofree char *dir = g_build_filename(bus, addresses->pdata[i], NULL);
+        g_autofree char *vendor = read_line(dir, "vendor");
+        if (!g_str_equal(vendor, AMD_ID))
+            continue;
+        if (found)
+            return NULL;
+        found = g_strdup(addresses->pdata[i]);
+    }
+    return found ? g_steal_pointer(&found) : g_strconcat("0000:", place, NULL);
 }

@@ -1,0 +1,86 @@
+#include "engine/fused_fit.h"
+
+/* A CPU's local memory is its cache. */
+#define CPU_LOCAL_BYTES (256U << 10)
+
+uint32_t fit_groups(const GpuLimits *limits, uint32_t bytes)
+{
+    if (bytes > (limits->is_cpu ? MIN(limits->local_bytes, CPU_LOCAL_BYTES) : limits->local_bytes))
+        return 0;
+    return CLAMP(limits->unit_local_bytes / (bytes + RESERVED_LOCAL_BYTES), 1, MAX_GROUPS_PER_UNIT);
+}
+
+uint32_t fit_groups_at_most(uint32_t bytes)
+{
+    return MIN((256U << 10) / bytes, 32);
+}
+
+bool fit_has_enough_warps(const GpuLimits *limits, uint32_t threads, uint32_t groups)
+{
+    const GpuFamily *family = &limits->family;
+    return groups * threads >= family->least_warps * family->schedulers * family->warp;
+}
+
+uint32_t fit_registers_offered(const GpuLimits *limits, uint32_t threads, uint32_t groups)
+{
+    const GpuFamily *family = &limits->family;
+    const uint32_t warps = (groups * threads - 1) / (family->warp * family->schedulers) + 1;
+    return MIN(family->registers / warps / family->register_step * family->register_step,
+               family->item_registers);
+}
+
+uint32_t fit_registers_ample(const GpuLimits *limits)
+{
+    const GpuFamily *family = &limits->family;
+    if (family->compiler == COMPILER_NVIDIA || limits->is_cpu)
+        return 0;
+    return MIN(family->registers / MAX(family->least_warps, 1), family->item_registers);
+}
+
+/* Columns hold the other lanes, the next lane's edge and the job at hand. */
+uint32_t fit_registers_wanted(const Pass *pass)
+{
+    if (pass->kind == PASS_ROWS)
+        return 48 + 7 * pass_job_points(pass) / 2;
+    uint32_t inner = 0;
+    for (unsigned s = 1; s < pass_edge(pass); s++)
+        inner = MAX(inner, pass->radices[s] * pass_job_width(pass, s));
+    const uint32_t edge = pass->radices[pass_edge(pass)] * pass_job_width(pass, pass_edge(pass));
+    return 32 + 10 * pass_held_runs(pass) + edge + 2 * inner;
+}
+
+/* What each compiler takes beyond that. */
+static uint32_t margin(const GpuLimits *limits, const Pass *pass)
+{
+    const bool is_columns = pass->kind == PASS_COLUMNS;
+    if (limits->family.compiler == COMPILER_NVIDIA)
+        return pass->numbers.primes ? 8 : 0;
+    if (limits->family.compiler == COMPILER_INTEL)
+        return pass->numbers.primes ? (is_columns ? 100 : 40) : 32;
+    if (pass->numbers.primes)
+        return is_columns ? 8 : 0;
+    return pass->halvings && pass_has_idle_items(pass) ? 8 : 0;
+}
+
+uint32_t fit_registers_needed(const GpuLimits *limits, const Pass *pass)
+{
+    const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_pairs_rounds(pass);
+    const uint32_t wanted =
+        pass->numbers.primes
+            ? fit_registers_wanted(pass)
+            : MAX(64 + 4 * pass_job_points(pass), pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
+    if (!limits->may_spill)
+        return wanted + margin(limits, pass);
+    return pass->numbers.primes ? wanted * 3 / 4 : wanted;
+}
+
+uint32_t fit_registers_to_multiply(const GpuLimits *limits, const Pass *pass)
+{
+    uint32_t registers = pass->registers;
+    for (uint32_t groups = MAX_GROUPS_PER_UNIT;
+         groups && registers && !limits->may_spill && registers < pass->registers + 32 &&
+         fit_has_enough_warps(limits, pass->threads, groups);
+         groups--)
+        registers = MAX(registers, fit_registers_offered(limits, pass->threads, groups));
+    return registers;
+}

@@ -1,0 +1,3 @@
+#include "engine/kinds.h"
+
+const EngineKind *const engine_kinds[] = {&fused_engine, &clfft_engine, &gmp_engine, NULL};
