@@ -137,9 +137,8 @@ INLINE Addend next_addend(Addend addend, uint exponent)
                     2 * addend.remainder - (over ? exponent : 0), addend.factor};
 }
 
-/* Leaves the carries that go out. */
-INLINE void round_runs(Runs *runs, const Lines *lines, Owner owner, const Steps *steps,
-                       Monitor *monitor)
+/* Leaves the carries that go out. The result is for monitor_peaks. */
+INLINE Peaks round_runs(Runs *runs, const Lines *lines, Owner owner, const Steps *steps)
 {
     Peaks peaks = {0, 0};
     UNROLLED (i, RUNS, RUNS) {
@@ -156,15 +155,17 @@ INLINE void round_runs(Runs *runs, const Lines *lines, Owner owner, const Steps 
         settle(peaks.roundoff);
         settle(peaks.value);
     }
-    monitor_peaks(monitor, peaks, steps->value_limit);
+    return peaks;
 }
 
 /* Words with wide carries may fill their digits, so there the sum is carried through its run. */
 #define ADDEND_CARRIES (sizeof(Carry) > 4)
 
+#define owns_addend(owner, addend) ((addend).word / 4 % OWNERS == (owner).run)
+
 INLINE void add_to_runs(Runs *runs, Owner owner, const Steps *steps, Addend addend)
 {
-    if (addend.word / 4 % OWNERS != owner.run)
+    if (!owns_addend(owner, addend))
         return;
     const Carry amount = addend.factor * ((Carry)1 << addend.remainder / WORDS);
     UNROLLED (i, RUNS, RUNS) {
@@ -219,8 +220,7 @@ INLINE void load_runs(Runs *runs, global const int4 *digits, global const Carry 
     ledger_take(monitor, digit_checksum(runs, owner) + carry_checksum(runs, owner, false));
 }
 
-INLINE void store_runs(const Runs *runs, global int4 *digits, global Carry *carries, Owner owner,
-                       Monitor *monitor)
+INLINE void store_runs(const Runs *runs, global int4 *digits, global Carry *carries, Owner owner)
 {
     UNROLLED (i, RUNS, RUNS) {
         const int *digit = runs->digit[i];
@@ -228,5 +228,23 @@ INLINE void store_runs(const Runs *runs, global int4 *digits, global Carry *carr
             (int4)(digit[0], digit[1], digit[2], digit[3]);
         *carry_slot(carries, owner, i) = runs->carry[i];
     }
-    ledger_add(monitor, digit_checksum(runs, owner) + carry_checksum(runs, owner, true));
+}
+
+#define stored_checksum(runs, owner)                                                               \
+    (digit_checksum(runs, owner) + carry_checksum(runs, owner, true))
+
+/* Rounds, adds and stores. The digits are stored before any branch, or compilers would put off
+ * computing them until after it, and spill what they come from. */
+INLINE void round_to_register(Runs *runs, const Lines *lines, global int4 *digits,
+                              global Carry *carries, Owner owner, const Steps *steps, Addend addend,
+                              Monitor *monitor)
+{
+    const Peaks peaks = round_runs(runs, lines, owner, steps);
+    store_runs(runs, digits, carries, owner);
+    monitor_peaks(monitor, peaks, steps->value_limit);
+    if (owns_addend(owner, addend)) {
+        add_to_runs(runs, owner, steps, addend);
+        store_runs(runs, digits, carries, owner);
+    }
+    ledger_add(monitor, stored_checksum(runs, owner));
 }

@@ -98,9 +98,7 @@ KERNEL void round_words(global const Point *data, global int4 *digits, global in
     const Owner owner = run_owner(run, weights, &steps);
     const Lines lines = {{{{data[2 * run]}}, {{data[2 * run + 1]}}}};
     Runs runs;
-    round_runs(&runs, &lines, owner, &steps, &monitor);
-    add_to_runs(&runs, owner, &steps, addend);
-    store_runs(&runs, digits, carries, owner, &monitor);
+    round_to_register(&runs, &lines, digits, carries, owner, &steps, addend, &monitor);
     add_weighted_sum(sums, SUM_PRODUCT, runs.value[0], run, &steps);
     monitor_finish(&monitor);
 }

@@ -34,12 +34,24 @@ typedef ulong Cell;
 
 /* AMD's compiler spills unless it is kept from starting work early, from putting it off, and from
  * holding on to what it could compute again. No instruction is moved across keep_order, and
- * `settle` has a variable computed there and then, and makes its origin unknown. */
+ * `settle` has a variable computed there and then, and makes its origin unknown. That also spares
+ * NVIDIA's compiler some spills, except on Hopper, where they were timed and left. */
 #ifdef __AMDGCN__
 #define settle(variable) __asm__ volatile("" : "+v"(variable))
 #if __has_builtin(__builtin_amdgcn_sched_barrier)
 #define keep_order() __builtin_amdgcn_sched_barrier(0)
 #endif
+#elif PTX && PTX != 90
+#define settle(variable)                                                                           \
+    ((variable) = sizeof(variable) > 4 ? settled_long(variable) : settled_int(variable))
+#define SETTLED(type, reg)                                                                         \
+    INLINE type settled_##type(type v)                                                             \
+    {                                                                                              \
+        __asm__ volatile("" : "+" reg(v));                                                         \
+        return v;                                                                                  \
+    }
+SETTLED(int, "r")
+SETTLED(long, "l")
 #else
 #define settle(variable) (void)0
 #endif
@@ -251,6 +263,7 @@ INLINE long shift_long(long v, uint bits)
 #define store_live_long(to, v) (*(global volatile long *)(to) = (v))
 #define mul_wide(a, b) ((long)(int)(a) * (b))
 #define mad_wide(a, b, c) (mul_wide(a, b) + (c))
+/* NVIDIA's compiler would take three instructions for the whole product. */
 #define mad_exact(a, b, c) (as_int2(c).y - mul_hi((int)-(uint)(a), b))
 #define mad_top(a, b, c) (((a) >> 16) * (b) + (c))
 #define add_three(a, b, c) ((a) + ((b) + (c)))

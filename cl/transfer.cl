@@ -37,7 +37,8 @@ KERNEL void unpack(global const uint *limbs, global int4 *digits, global Carry *
             start += bits[j];
         }
     }
-    store_runs(&runs, digits, carries, owner, &monitor);
+    store_runs(&runs, digits, carries, owner);
+    ledger_add(&monitor, stored_checksum(&runs, owner));
     monitor_finish(&monitor);
 }
 #endif

@@ -21,7 +21,7 @@ executable(
   'write_kernels',
   'faults/write_kernels.c',
   dependencies: core_dependency,
-  link_args: '-Wl,--wrap=gpu_kernel_new,--wrap=gpu_finish,--wrap=probe_local_memory',
+  link_args: '-Wl,--wrap=gpu_kernel_new,--wrap=gpu_finish',
 )
 
 numbers_test_source = custom_target(
@@ -46,7 +46,8 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'run', 'proof', 'work', 
     dependencies: core_dependency,
     link_args: name == 'run' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
   )
-  test(name, program, env: test_env, protocol: 'tap', suite: name == 'plan' ? 'plain' : 'unit', timeout: 900)
+  arguments = name == 'engine' ? ['-s', '/forms'] : []
+  test(name, program, args: arguments, env: test_env, protocol: 'tap', suite: name == 'plan' ? 'plain' : 'unit', timeout: 900)
   if name == 'engine'
     # With a thread for each group, PoCL can run the forms in which groups wait for each other.
     crowd_env = test_env + {'POCL_MAX_PTHREAD_COUNT': '100'}
@@ -55,7 +56,7 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'run', 'proof', 'work', 
 endforeach
 
 # Under sanitizers these cannot run, or would take minutes to add nothing.
-plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic', 'layout']
+plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic', 'cards', 'layout']
 foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'folders', 'inputs', 'peers', 'setup']
   test(
     name,

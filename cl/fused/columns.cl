@@ -104,11 +104,15 @@ INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, Butterfly job, Ow
         return;
     }
     finish_lane(lines, tile, job);
-    round_runs(runs, lines, owner, how.steps, monitor);
+    if (how.route == TO_REGISTER) {
+        round_to_register(runs, lines, how.digits, how.carries, owner, how.steps, how.addend,
+                          monitor);
+        return;
+    }
+    monitor_peaks(monitor, round_runs(runs, lines, owner, how.steps), how.steps->value_limit);
     if (ADDEND_CARRIES)
         add_to_runs(runs, owner, how.steps, how.addend);
-    if (how.route == THROUGH)
-        send_carries(runs, how.carries, owner, monitor);
+    send_carries(runs, how.carries, owner, monitor);
     if (!ADDEND_CARRIES)
         add_to_runs(runs, owner, how.steps, how.addend);
     if (starts_early(how))
@@ -118,10 +122,8 @@ INLINE void finish_square(Runs *runs, Lines *lines, Tile tile, Butterfly job, Ow
 INLINE void start_square(Runs *runs, Lines *lines, Tile tile, Butterfly job, Owner owner,
                          Carrying how, Monitor *monitor)
 {
-    if (how.route == TO_REGISTER) {
-        store_runs(runs, how.digits, how.carries, owner, monitor);
+    if (how.route == TO_REGISTER)
         return;
-    }
     if (how.route == THROUGH)
         receive_carries(runs, how.carries, owner, monitor);
     absorb_carries(runs, owner, how.steps);

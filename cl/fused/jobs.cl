@@ -88,6 +88,17 @@ INLINE bool find_job(Lane lane, int pass, int s, uint round, uint *job)
     return jobs % size == 0 || (round + 1) * size <= jobs || turn < jobs;
 }
 
+/* The most rounds in a kernel that has a tile in parts, or else 0. */
+#if defined KERNEL_columns
+#define HELD_ROUNDS (COLUMNS_PARTS > 1 ? COLUMNS_ROUNDS : 0)
+#elif defined KERNEL_rows
+#define HELD_ROUNDS (ROWS_PARTS > 1 ? ROWS_ROUNDS : 0)
+#elif COLUMNS_PARTS > 1 || ROWS_PARTS > 1
+#define HELD_ROUNDS (COLUMNS_ROUNDS > ROWS_ROUNDS ? COLUMNS_ROUNDS : ROWS_ROUNDS)
+#else
+#define HELD_ROUNDS 0
+#endif
+
 /* Kernels with primes would outgrow the instruction cache if rounds were unrolled. A tile in parts
  * stays in registers only if they are. */
 #if PRIMES

@@ -61,9 +61,16 @@ INLINE void middle_job(Matrix matrix, Lane lane, global const Point *roots, uint
     Point w[MAX_RADIX];
     request_points(&points, access);
     ledger_take(monitor, first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index));
-    UNROLLED (i, MIDDLE_RADIX, MIDDLE_RADIX)
+    if (VARIANT)
+        inverse_dft(lane, points.u[0], MIDDLE_RADIX);
+    UNROLLED (i, MIDDLE_RADIX, MIDDLE_RADIX) {
+        if (i % 4 == 0)
+            keep_order();
         w[i] = roots[((lane.index * HEIGHT + row) * MIDDLE_BLOCKS + block) * MIDDLE_RADIX + i];
-    butterfly(lane, points.u[0], w, MIDDLE_RADIX, VARIANT, true);
+        twiddle(lane, points.u[0], w, i, VARIANT, true);
+    }
+    if (!VARIANT)
+        dft(lane, points.u[0], MIDDLE_RADIX);
     put_points(&points, access, ROWS);
     ledger_add(monitor, first_row_checksum(lane, points.u[0], MIDDLE_RADIX, index));
 }

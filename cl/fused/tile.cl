@@ -130,6 +130,13 @@ INLINE void move_words(local uint *place, uint *words, int count, bool writes)
     words[0] = v.x, words[1] = v.y, words[2] = v.z, words[3] = v.w;
 }
 
+/* Word k of a part of input i of a job, which for the core runs on into the second line. */
+INLINE uint *part_word(Tile tile, int pass, int s, uint round, int i, int part, int k)
+{
+    const int size = 4 / PARTS(pass);
+    return held_word(tile, pass, s, (Butterfly){k / size, 0, round}, i, part * size + k % size);
+}
+
 /* Copies a part of all that the work-item holds for stage s to local memory, or back. */
 INLINE void move_part(Tile tile, int pass, int s, int part, bool writes)
 {
@@ -144,14 +151,12 @@ INLINE void move_part(Tile tile, int pass, int s, int part, bool writes)
         local uint *first =
             (local uint *)tile.points + (2 * first_place(pass, s, number) + line) * size;
         UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
-#define HELD_WORD(k)                                                                               \
-    *held_word(tile, pass, s, (Butterfly){(k) / size, number, round}, i, part *size + (k) % size)
             uint words[4];
             UNROLLED (k, writes ? width * size : 0, 4)
-                words[k] = HELD_WORD(k);
+                words[k] = *part_word(tile, pass, s, round, i, part, k);
             move_words(first + 2 * size * input_step(pass, s, i), words, width * size, writes);
             UNROLLED (k, writes ? 0 : width * size, 4)
-                HELD_WORD(k) = words[k];
+                *part_word(tile, pass, s, round, i, part, k) = words[k];
         }
     }
 }

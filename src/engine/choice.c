@@ -64,7 +64,13 @@ static GArray *safe_plans(const Plan *plan, uint32_t shortest)
 
 GArray *plan_candidates(const Plan *plan)
 {
-    return safe_plans(plan, 0);
+    GArray *plans = safe_plans(plan, 0);
+    Plan spilling = *plan;
+    spilling.limits.may_spill = true;
+    if (!plan->limits.may_spill && plan->limits.family.compiler == COMPILER_NVIDIA &&
+        plan_choose(&spilling, 0, NULL))
+        g_array_append_val(plans, spilling);
+    return plans;
 }
 
 /* Frees the plans. */

@@ -8,7 +8,7 @@
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error);
 
 /* The Plans that plan_choose weighs, from the one that it would pick. Last come those that
- * only a trial may pick. */
+ * only a trial may pick: where groups wait, and on NVIDIA's cards one that may spill registers. */
 GArray *plan_candidates(const Plan *plan);
 
 /* As plan_choose with a given length, safe or not. One that the engine lacks, or whose words could

@@ -53,17 +53,19 @@ static GpuKernel *build(FusedEngine *engine, GpuKernelSpec spec, unsigned varian
     return transform_kernel(&engine->base, spec);
 }
 
-static uint32_t register_cap(const FusedEngine *engine, const Pass *pass, bool multiplies)
+/* Kernels that run now and then need not leave room for as many groups. */
+static uint32_t register_cap(const FusedEngine *engine, const Pass *pass, bool is_rare)
 {
-    return multiplies ? fit_registers_to_multiply(&engine->base.base.plan.limits, pass)
-                      : pass->registers;
+    return is_rare ? fit_registers_loose(&engine->base.base.plan.limits, pass) : pass->registers;
 }
 
 static GpuKernel *build_pass(FusedEngine *engine, const Pass *pass, unsigned variant)
 {
     const char *name = pass->kind == PASS_ROWS ? "rows" : "columns";
-    const uint32_t registers =
-        register_cap(engine, pass, pass->kind == PASS_ROWS && variant != SQUARE);
+    const bool is_rare = pass->kind == PASS_ROWS
+                             ? variant != SQUARE
+                             : variant != THROUGH && engine->shape.form != FORM_SPLIT;
+    const uint32_t registers = register_cap(engine, pass, is_rare);
     return build(engine, (GpuKernelSpec){name, NULL, "", pass->threads, registers}, variant,
                  radix_set(pass));
 }

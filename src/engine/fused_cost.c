@@ -88,7 +88,7 @@ static double awkwardness(const Pass *pass)
     double factor = 1 + 0.042 * (pass->threads % (4 * WARP) != 0) +
                     0.049 * (pass->kind == PASS_COLUMNS && pass->radices[0] == 8);
     if (pass->halvings)
-        factor += (pass->halvings == 1 ? 0.02 : 0.08) + 0.1 * pass_has_idle_items(pass);
+        factor += (pass->halvings == 1 ? 0.02 : 0.08) + 0.07 * pass_has_idle_items(pass);
     for (unsigned s = pass->kind == PASS_COLUMNS; s < pass->stages; s++) {
         if (pass->radices[s] % 2 && s < pass->stages - 1)
             factor += 0.08;

@@ -37,6 +37,13 @@ uint32_t fit_registers_ample(const GpuLimits *limits)
     return MIN(family->registers / MAX(family->least_warps, 1), family->item_registers);
 }
 
+/* With several rounds, compilers other than NVIDIA's leave the points in memory. */
+bool fit_can_hold(const GpuLimits *limits, const Pass *pass)
+{
+    return pass_job_points(pass) <= MAX_HELD_POINTS &&
+           (limits->family.compiler == COMPILER_NVIDIA || pass_most_rounds(pass) == 1);
+}
+
 /* Columns hold the other lanes, the next lane's edge and the job at hand. */
 uint32_t fit_registers_wanted(const Pass *pass)
 {
@@ -49,17 +56,32 @@ uint32_t fit_registers_wanted(const Pass *pass)
     return 32 + 10 * pass_held_runs(pass) + edge + 2 * inner;
 }
 
-/* What each compiler takes beyond that. */
-static uint32_t margin(const GpuLimits *limits, const Pass *pass)
+static bool has_large_radix(const Pass *pass)
 {
-    const bool is_columns = pass->kind == PASS_COLUMNS;
-    if (limits->family.compiler == COMPILER_NVIDIA)
-        return pass->numbers.primes ? 8 : 0;
-    if (limits->family.compiler == COMPILER_INTEL)
-        return pass->numbers.primes ? (is_columns ? 100 : 40) : 32;
+    for (unsigned s = 0; s < pass->stages; s++)
+        if (pass->radices[s] > 12)
+            return true;
+    return pass_job_points(pass) > MAX_RADIX;
+}
+
+/* What each compiler takes beyond the count, before it spills nothing. */
+static uint32_t margin(GpuCompiler compiler, const Pass *pass)
+{
+    /* For rows and for columns; then more for a large radix. */
+    static const uint32_t with_primes[][4] = {[COMPILER_OTHER] = {0, 8, 0, 16},
+                                              [COMPILER_NVIDIA] = {8, 48, 24, 16},
+                                              [COMPILER_AMD] = {0, 8, 0, 16},
+                                              [COMPILER_INTEL] = {40, 140, 128, 32}};
+    const bool is_columns = pass->kind == PASS_COLUMNS, is_large = has_large_radix(pass);
     if (pass->numbers.primes)
-        return is_columns ? 8 : 0;
-    return pass->halvings && pass_has_idle_items(pass) ? 8 : 0;
+        return with_primes[compiler][is_columns] + is_large * with_primes[compiler][2 + is_columns];
+    if (compiler == COMPILER_INTEL)
+        return 32;
+    if (!pass->halvings)
+        return 0;
+    if (compiler == COMPILER_NVIDIA)
+        return pass_most_rounds(pass) > 1 || pass->halvings > 1 ? 16 : 0;
+    return is_large && pass_has_idle_items(pass) ? 8 : 0;
 }
 
 uint32_t fit_registers_needed(const GpuLimits *limits, const Pass *pass)
@@ -70,15 +92,15 @@ uint32_t fit_registers_needed(const GpuLimits *limits, const Pass *pass)
             ? fit_registers_wanted(pass)
             : MAX(64 + 4 * pass_job_points(pass), pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
     if (!limits->may_spill)
-        return wanted + margin(limits, pass);
+        return wanted + margin(limits->family.compiler, pass);
     return pass->numbers.primes ? wanted * 3 / 4 : wanted;
 }
 
-uint32_t fit_registers_to_multiply(const GpuLimits *limits, const Pass *pass)
+uint32_t fit_registers_loose(const GpuLimits *limits, const Pass *pass)
 {
     uint32_t registers = pass->registers;
     for (uint32_t groups = MAX_GROUPS_PER_UNIT;
-         groups && registers && !limits->may_spill && registers < pass->registers + 32 &&
+         groups && registers && !limits->may_spill && registers < pass->registers + 48 &&
          fit_has_enough_warps(limits, pass->threads, groups);
          groups--)
         registers = MAX(registers, fit_registers_offered(limits, pass->threads, groups));

@@ -24,11 +24,14 @@ uint32_t fit_registers_offered(const GpuLimits *limits, uint32_t threads, uint32
 /* The most that leave a unit enough warps, or 0 if the compiler needs no telling. */
 uint32_t fit_registers_ample(const GpuLimits *limits);
 
+/* Whether the tile can stay in registers, to cross local memory in parts. */
+bool fit_can_hold(const GpuLimits *limits, const Pass *pass);
+
 /* The fewest that the pass is planned with. */
 uint32_t fit_registers_needed(const GpuLimits *limits, const Pass *pass);
 
-/* A higher cap than the pass's own, for the kernels that also hold another factor's points. */
-uint32_t fit_registers_to_multiply(const GpuLimits *limits, const Pass *pass);
+/* A cap some way above the pass's own, if the unit then still has enough warps. */
+uint32_t fit_registers_loose(const GpuLimits *limits, const Pass *pass);
 
 /* With primes, the registers with which NVIDIA's compiler spills next to nothing. */
 uint32_t fit_registers_wanted(const Pass *pass);

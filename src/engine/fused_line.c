@@ -48,7 +48,7 @@ static void consider_launched_pass(const LineSearch *search, Pass pass, Choice *
 {
     while (consider_groups(search, pass, choices) && !pass.numbers.primes && pass.halvings < 2) {
         pass.halvings++;
-        if (pass_job_points(&pass) > MAX_HELD_POINTS)
+        if (!fit_can_hold(search->limits, &pass))
             return;
     }
 }

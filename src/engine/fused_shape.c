@@ -114,6 +114,14 @@ uint32_t pass_job_points(const Pass *pass)
     return points;
 }
 
+uint32_t pass_most_rounds(const Pass *pass)
+{
+    uint32_t rounds = 0;
+    for (unsigned s = 0; s < pass->stages; s++)
+        rounds = MAX(rounds, pass_stage_jobs(pass, s).rounds);
+    return rounds;
+}
+
 bool pass_has_idle_items(const Pass *pass)
 {
     const uint32_t points = 2 * pass_length(pass) * pass_tiles_together(pass);
@@ -244,6 +252,7 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         {"CACHED", pass->cached},
         {"SPARSE", pass->sparse},
         {"PARTS", 1U << pass->halvings},
+        {"ROUNDS", pass_most_rounds(pass)},
         {"GAP", pass_gap(pass)},
         {"PADDING", pass_padding(pass)},
         {"PLANE", pass_plane(pass)},
@@ -256,14 +265,6 @@ static void append_options(GString *options, const char *name, const Pass *pass)
         g_string_append_printf(options, " -D%s_%s=%u", name, numbers[i].key, numbers[i].value);
 }
 
-static uint32_t pass_most_rounds(const Pass *pass)
-{
-    uint32_t rounds = 0;
-    for (unsigned s = 0; s < pass->stages; s++)
-        rounds = MAX(rounds, pass_stage_jobs(pass, s).rounds);
-    return rounds;
-}
-
 char *shape_options(const FusedShape *shape)
 {
     GString *options = g_string_new(NULL);
@@ -272,9 +273,6 @@ char *shape_options(const FusedShape *shape)
     g_string_append_printf(options, " -DBLOCK_ROWS=%u -DHALVED=%d -DTAGGED=%d -DEARLY_GROUPS=%u",
                            pass_block_rows(&shape->columns), shape->halved, shape_is_tagged(shape),
                            shape->early_groups);
-    const uint32_t rounds = MAX(pass_most_rounds(&shape->columns), pass_most_rounds(&shape->rows));
-    g_string_append_printf(options, " -DHELD_ROUNDS=%u",
-                           shape->columns.halvings || shape->rows.halvings ? rounds : 0);
     return g_string_free(options, false);
 }
 

@@ -99,6 +99,9 @@ typedef struct {
 
 StageJobs pass_stage_jobs(const Pass *pass, unsigned s);
 
+/* The most in any stage. */
+uint32_t pass_most_rounds(const Pass *pass);
+
 /* Whether some work-items have no job in some round. */
 bool pass_has_idle_items(const Pass *pass);
 

@@ -4,43 +4,47 @@
 #define SQUARINGS 2
 #define ADDEND (-2)
 
-typedef struct {
-    uint32_t p;
-    mpz_t input, expected;
-} Sample;
+/* Residues take much memory, so the input is kept as its seed, and the answer as its remainders by
+ * these primes. */
+static const uint32_t moduli[] = {4294967291, 4294967279, 4294967231};
 
-static void free_sample(void *data)
-{
-    Sample *sample = data;
-    mpz_clears(sample->input, sample->expected, NULL);
-    g_free(sample);
-}
+typedef struct {
+    uint32_t p, seed;
+    unsigned long remainders[G_N_ELEMENTS(moduli)];
+} Sample;
 
 static void compute(Background *background)
 {
     Sample *sample = background_data(background);
-    mersenne_random(sample->input, sample->p, g_random_int());
-    mpz_set(sample->expected, sample->input);
+    g_auto(Number) value;
+    mpz_init(value);
+    mersenne_random(value, sample->p, sample->seed);
     for (unsigned i = 0; i < SQUARINGS; i++)
-        mersenne_square_add(sample->expected, ADDEND, 0, sample->p);
+        mersenne_square_add(value, ADDEND, 0, sample->p);
+    for (size_t i = 0; i < G_N_ELEMENTS(moduli); i++)
+        sample->remainders[i] = mpz_fdiv_ui(value, moduli[i]);
 }
 
 Background *start_check_prepare(uint32_t p)
 {
     Sample *sample = g_new(Sample, 1);
-    sample->p = p;
-    mpz_inits(sample->input, sample->expected, NULL);
-    return background_start("start check", compute, sample, free_sample);
+    *sample = (Sample){.p = p, .seed = g_random_int()};
+    return background_start("start check", compute, sample, g_free);
 }
 
 bool start_check_run(Background *prepared, Engine *engine, GError **error)
 {
     const Sample *sample = background_wait(prepared);
-    g_auto(Number) result;
-    mpz_init(result);
-    return engine_write(engine, 0, sample->input, g_random_int() % sample->p, error) &&
-           engine_square(engine, 0, ADDEND, SQUARINGS, error) &&
-           engine_read(engine, 0, result, error) &&
-           (mpz_cmp(result, sample->expected) == 0 ||
-            fail(error, LLCL_ERROR_MISMATCH, "the square of a random residue differs from GMP's"));
+    g_auto(Number) value;
+    mpz_init(value);
+    mersenne_random(value, sample->p, sample->seed);
+    if (!engine_write(engine, 0, value, g_random_int() % sample->p, error) ||
+        !engine_square(engine, 0, ADDEND, SQUARINGS, error) ||
+        !engine_read(engine, 0, value, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(moduli); i++)
+        if (mpz_fdiv_ui(value, moduli[i]) != sample->remainders[i])
+            return fail(error, LLCL_ERROR_MISMATCH,
+                        "the square of a random residue differs from GMP's");
+    return true;
 }

@@ -51,7 +51,8 @@ static char *both_ranges(const Plan *plan)
 static char *record_of(const Plan *plan)
 {
     g_autofree char *shape = shape_describe(&plan->shape), *options = shape_options(&plan->shape);
-    return g_strdup_printf("%u words, %s\n%s\n", plan->length, shape, options);
+    return g_strdup_printf("%u words, %s, %u and %u registers\n%s\n", plan->length, shape,
+                           plan->shape.columns.registers, plan->shape.rows.registers, options);
 }
 
 bool tuning_apply(Plan *plan, const char *cache_dir)

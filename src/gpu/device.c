@@ -112,7 +112,7 @@ static void add_nvidia_limits(Query *query, GpuDevice *device)
     device->native.ptx = capability >= 70 ? capability : 0;
     /* The driver reports 48 KiB, but from Hopper on its compiler may allow a larger array. */
     if (capability >= 90)
-        device->native.local_bytes = device->native.unit_local_bytes - KIB;
+        device->native.local_bytes = device->native.unit_local_bytes - 2 * KIB;
 }
 
 static void add_amd_limits(Query *query, GpuDevice *device)

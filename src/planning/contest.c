@@ -2,9 +2,11 @@
 
 #include "engine/choice.h"
 
+#include <math.h>
+
 /* From the one that matters most. A rival keeps the leader's traits before the one that it changes.
  */
-enum { MIDDLES, FORM, LENGTH, COLUMN_THREADS, HEIGHT, ROW_THREADS, N_TRAITS };
+enum { MIDDLES, FORM, SPILLS, LENGTH, COLUMN_THREADS, HEIGHT, ROW_THREADS, N_TRAITS };
 
 enum { BY_COUNT, BY_MODEL, N_RANKINGS };
 
@@ -21,6 +23,7 @@ static unsigned likeness(const Plan *a, const Plan *b)
     const bool same[N_TRAITS] = {
         [MIDDLES] = x->n_middles == y->n_middles,
         [FORM] = x->form == y->form,
+        [SPILLS] = a->limits.may_spill == b->limits.may_spill,
         [LENGTH] = a->length == b->length,
         [COLUMN_THREADS] = x->columns.threads == y->columns.threads,
         [HEIGHT] = pass_length(&x->columns) == pass_length(&y->columns),
@@ -32,16 +35,18 @@ static unsigned likeness(const Plan *a, const Plan *b)
     return traits;
 }
 
-/* In trips through device memory. Jobs that work-items sit out count as done, and a work-item that
- * has several in a stage hides less of its waits. */
+/* In trips through device memory. A warp counts in full even if few of its work-items have a job.
+ * Several rounds in a stage, and large tiles, both leave less work to hide a wait behind. */
 static double count_pass(const Pass *pass)
 {
     const double points = 2.0 * pass_length(pass) * pass_tiles_together(pass);
-    double trips = 1 + 0.05 * pass->halvings;
+    double trips = 1 + 0.05 * pass->halvings + 0.02 * pow(points / 1024, 2);
     for (unsigned s = 0; s < pass->stages; s++) {
-        const uint32_t rounds = pass_stage_jobs(pass, s).rounds;
-        const double places = rounds * pass->threads * pass->radices[s] * pass_job_width(pass, s);
-        trips += 0.3 * places / points + 0.03 * rounds;
+        const StageJobs jobs = pass_stage_jobs(pass, s);
+        const double done = jobs.warps * WARP * pass->radices[s] * pass_job_width(pass, s);
+        const double places =
+            jobs.rounds * pass->threads * pass->radices[s] * pass_job_width(pass, s);
+        trips += (0.25 * done + 0.05 * places) / points + 0.03 * jobs.rounds;
     }
     return trips;
 }
@@ -82,22 +87,25 @@ void contest_free(Contest *contest)
     g_free(contest);
 }
 
-static const Plan *give_first(Contest *contest, const GPtrArray *ranking)
+static const Plan *give_first(Contest *contest, const GPtrArray *ranking, const Plan *like)
 {
-    if (!ranking->len || g_ptr_array_find(contest->given, ranking->pdata[0], NULL))
+    unsigned i = 0;
+    while (like && i < ranking->len && likeness(ranking->pdata[i], like) <= FORM)
+        i++;
+    if (i == ranking->len || g_ptr_array_find(contest->given, ranking->pdata[i], NULL))
         return NULL;
-    g_ptr_array_add(contest->given, ranking->pdata[0]);
-    return ranking->pdata[0];
+    g_ptr_array_add(contest->given, ranking->pdata[i]);
+    return ranking->pdata[i];
 }
 
-const Plan *contest_best_by_model(Contest *contest)
+const Plan *contest_best_by_model(Contest *contest, const Plan *like)
 {
-    return give_first(contest, contest->rankings[BY_MODEL]);
+    return give_first(contest, contest->rankings[BY_MODEL], like);
 }
 
 const Plan *contest_best_by_count(Contest *contest)
 {
-    return give_first(contest, contest->rankings[BY_COUNT]);
+    return give_first(contest, contest->rankings[BY_COUNT], NULL);
 }
 
 /* Whether no plan given so far shares its traits up to this one. */
@@ -119,7 +127,7 @@ const Plan *contest_rival_of(Contest *contest, const Plan *leader)
         for (unsigned i = 0; i < ranking->len; i++) {
             Plan *plan = ranking->pdata[i];
             if (likeness(plan, leader) == trait && is_new(contest, plan, trait) &&
-                count_work(plan) < 1.4 * count_work(leader)) {
+                count_work(plan) < 1.25 * count_work(leader)) {
                 g_ptr_array_add(contest->given, plan);
                 return plan;
             }

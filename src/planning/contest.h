@@ -13,7 +13,8 @@ typedef struct Contest Contest;
 Contest *contest_new(const Plan *plan);
 void contest_free(Contest *contest);
 
-/* Each of these gives a plan that it has not given before, or NULL. */
-const Plan *contest_best_by_model(Contest *contest);
+/* Each of these gives a plan that it has not given before, or NULL. Unless `like` is NULL, the
+ * first keeps to its form and middle stages. */
+const Plan *contest_best_by_model(Contest *contest, const Plan *like);
 const Plan *contest_best_by_count(Contest *contest);
 const Plan *contest_rival_of(Contest *contest, const Plan *leader);

@@ -154,25 +154,26 @@ static bool make_more_cautious(Plan *plan)
     return true;
 }
 
-#define MOST_PLANS 4
+/* The first plan gets two of them, since a build can also fail for a passing reason. */
+#define MOST_TRIES 5
 
 Engine *planning_open(Plan *plan, unsigned n_registers, const char *cache_dir,
                       NoticeFunction notice, GError **error)
 {
     Plan tried = *plan;
-    for (unsigned plans = 1;; plans++) {
+    for (unsigned tries = 1;; tries++) {
         g_autoptr(GError) failure = NULL;
         g_autoptr(Engine) engine = engine_new(&tried, n_registers, cache_dir, &failure);
         /* The first multiplication builds more kernels. */
         if (engine && (n_registers < 2 || engine_multiply(engine, 1, 1, &failure))) {
-            if (plans > 1)
+            if (tries > 2)
                 notify(notice, "the fastest kernels do not build on %s, so it runs slower ones",
                        plan_device_name(plan));
             *plan = tried;
             return g_steal_pointer(&engine);
         }
-        if (!error_is(failure, LLCL_ERROR_BUILD) || !tried.engine->shapes || plans == MOST_PLANS ||
-            !make_more_cautious(&tried)) {
+        if (!error_is(failure, LLCL_ERROR_BUILD) || !tried.engine->shapes || tries == MOST_TRIES ||
+            (tries > 1 && !make_more_cautious(&tried))) {
             error_pass_on(error, &failure);
             return NULL;
         }

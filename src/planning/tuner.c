@@ -25,7 +25,7 @@
 
 /* A number type is out once it seems so many times slower: by the device's rates, or by a trial. */
 #define OUT_BY_RATES 2
-#define OUT_BY_TRIAL 1.3
+#define OUT_BY_TRIAL 1.5
 
 /* The trials of one number type. They run at the largest exponent that its record holds for. */
 typedef struct {
@@ -173,9 +173,9 @@ static void try_other_type(Tuner *tuner)
             OUT_BY_RATES * rates_time(&rates, first, tuner->asked.p, 0))
         return;
     Contest *contest = open_heat(tuner, other);
-    if (try_plan(tuner, contest_best_by_model(contest)) <
+    if (try_plan(tuner, contest_best_by_count(contest)) <
         OUT_BY_TRIAL * tuner->winner.us_per_iteration)
-        try_plan(tuner, contest_best_by_count(contest));
+        try_plan(tuner, contest_best_by_model(contest, NULL));
 }
 
 bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, Tuning tuning, GError **error)
@@ -186,12 +186,13 @@ bool tuner_run(Trial *winner, uint32_t p, const Hardware *hardware, Tuning tunin
         return false;
     tuner.winner = (Trial){.plan = tuner.asked, .us_per_iteration = INFINITY};
     Contest *contest = open_heat(&tuner, tuner.asked.numbers);
-    try_plan(&tuner, contest_best_by_model(contest));
+    try_plan(&tuner, contest_best_by_model(contest, NULL));
     try_plan(&tuner, contest_best_by_count(contest));
     try_other_type(&tuner);
     const Plan *leader = &tuner.winner.plan, *rival;
-    while (may_go_on(&tuner) &&
-           (rival = contest_rival_of(tuner.heats[leader->numbers.single].contest, leader)))
+    contest = tuner.heats[leader->numbers.single].contest;
+    try_plan(&tuner, contest_best_by_model(contest, leader));
+    while (may_go_on(&tuner) && (rival = contest_rival_of(contest, leader)))
         try_plan(&tuner, rival);
     for (size_t i = 0; i < G_N_ELEMENTS(tuner.heats); i++)
         close_heat(&tuner.heats[i]);

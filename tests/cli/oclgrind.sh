@@ -15,6 +15,7 @@ simulate() {
 test_fused() { simulate /small/gpu; }
 test_fused_with_odd_radices_in_two_buffers() { simulate /small/halved-odd; }
 test_fused_without_doubles() { simulate /small/no-fp64; }
+test_fused_with_tiles_in_parts() { simulate /small/tiles-in-parts; }
 test_clfft() { simulate /small/clfft; }
 
 run_tests

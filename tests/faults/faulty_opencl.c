@@ -5,6 +5,7 @@
  * FAULT_LOG=FILE              Gets a line on what was done. While it exists, nothing is done.
  * FAULT_REPEAT=TEXT           The fault comes again at every call after that, in each engine that
  *                             has built a program with TEXT among its options.
+ * FAULT_REFUSE=TEXT           No program builds that has TEXT among its options.
  * FAULT_CHATTER=1             The compiler prints a warning.
  * FAULT_SLOW_FIRST=1          The first engine is slow.
  * FAULT_DOUBLES=none          The device has no doubles, and its compiler takes none.
@@ -268,7 +269,8 @@ cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id 
     g_autoptr(GString) changed = g_string_new(options);
     if (has_doubles("none"))
         g_string_replace(changed, " -w ", " ", 0);
-    return fails(__func__)
+    const char *refused = g_getenv("FAULT_REFUSE");
+    return fails(__func__) || (refused && strstr(changed->str, refused))
                ? CL_BUILD_PROGRAM_FAILURE
                : REAL(clBuildProgram)(program, n_devices, devices, changed->str, notify, data);
 }

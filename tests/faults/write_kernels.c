@@ -3,11 +3,11 @@
  * the functions below in place of llcl's own, so the device need not work. */
 #include "engine/engine.h"
 #include "engine/lengths.h"
-#include "engine/probes.h"
 #include "gpu/gpu.h"
 #include "planning/planning.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const char *folder;
 static const GpuDevice *device;
@@ -21,11 +21,12 @@ static void write_file(unsigned number, const char *suffix, const char *text)
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 typeof(gpu_kernel_new) __wrap_gpu_kernel_new;
 typeof(gpu_finish) __wrap_gpu_finish;
-typeof(probe_local_memory) __wrap_probe_local_memory;
 
 GpuKernel *__wrap_gpu_kernel_new(Gpu *gpu G_GNUC_UNUSED, const GpuKernelSpec *spec)
 {
     static unsigned number;
+    if (!strstr(spec->options, "-DRUNS="))
+        return NULL; /* A probe, which thus finds nothing. */
     g_autofree char *options = gpu_kernel_options(device, spec);
     write_file(number, "cl", spec->source);
     write_file(number++, "options", options);
@@ -33,12 +34,6 @@ GpuKernel *__wrap_gpu_kernel_new(Gpu *gpu G_GNUC_UNUSED, const GpuKernelSpec *sp
 }
 
 bool __wrap_gpu_finish(Gpu *gpu G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return true;
-}
-
-bool __wrap_probe_local_memory(const GpuDevice *which G_GNUC_UNUSED,
-                               const char *cache_dir G_GNUC_UNUSED)
 {
     return true;
 }

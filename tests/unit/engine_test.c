@@ -318,6 +318,18 @@ static void test_doubled_columns(void)
     check_operations(plan, 3);
 }
 
+/* Columns with idle work-items, and rows in several rounds. */
+static void test_tiles_in_parts(const void *column_halvings)
+{
+    const uint8_t halvings = (uint8_t)GPOINTER_TO_UINT(column_halvings);
+    Plan plan = gpu_plan(&gpu_cases[0]);
+    plan.shape.columns = (Pass){
+        PASS_COLUMNS, 2, {4, 16}, WARP, 1, .cached = 2, .padded = true, .halvings = halvings};
+    plan.shape.rows =
+        (Pass){PASS_ROWS, 2, {2, 8}, 8, 1, .cached = 1, .padded = true, .halvings = 3 - halvings};
+    check_operations(plan, halvings == 1 ? 1 : 3);
+}
+
 static void test_two_middles(void)
 {
     Plan plan = make_plan(&fused, 19937, 1024, &support_device()->portable);
@@ -355,14 +367,22 @@ static Plan plan_in_form(const Kind *kind, FusedForm form)
  * primes llcl uses only the other forms, whose groups are no more. */
 #define GROUPS_AT_ONCE (3 * 33)
 
+/* A CPU needs a thread for each group. One that lacks them must skip /forms by name. */
+static void check_form(const Kind *kind, FusedForm form)
+{
+    const GpuLimits *limits = &support_device()->native;
+    g_assert_cmpuint(limits->units, >=, limits->is_cpu ? GROUPS_AT_ONCE : 1);
+    check_operations(plan_in_form(kind, form), 4);
+}
+
 static void test_form(const void *form)
 {
-    check_operations(plan_in_form(&fused, GPOINTER_TO_UINT(form)), 4);
+    check_form(&fused, GPOINTER_TO_UINT(form));
 }
 
 static void test_form_without_doubles(const void *form)
 {
-    check_operations(plan_in_form(&no_fp64, GPOINTER_TO_UINT(form)), 4);
+    check_form(&no_fp64, GPOINTER_TO_UINT(form));
 }
 
 /* Few CPU threads cannot run groups that wait for each other. That must not hang or go unseen. */
@@ -407,19 +427,19 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < G_N_ELEMENTS(gpu_cases); i++)
         g_test_add_data_func(gpu_cases[i].name, &gpu_cases[i], test_gpu_shape);
     g_test_add_func("/small/doubled-columns", test_doubled_columns);
+    g_test_add_data_func("/small/tiles-in-parts", GUINT_TO_POINTER(1), test_tiles_in_parts);
+    g_test_add_data_func("/fused/tiles-in-other-parts", GUINT_TO_POINTER(2), test_tiles_in_parts);
     g_test_add_func("/small/clfft", test_small_clfft);
     g_test_add_func("/no-fp64/full-words", test_full_words);
     g_test_add_func("/fused/double-beside-a-prime", test_double_beside_a_prime);
     g_test_add_func("/fused/two-middles", test_two_middles);
     g_test_add_func("/fused/waits-are-bounded", test_waits_are_bounded);
-    if (support_device()->native.units >= GROUPS_AT_ONCE) {
-        g_test_add_data_func("/forms/waiting", GUINT_TO_POINTER(FORM_WAITING), test_form);
-        g_test_add_data_func("/forms/stream", GUINT_TO_POINTER(FORM_STREAM), test_form);
-        g_test_add_data_func("/forms/resident", GUINT_TO_POINTER(FORM_RESIDENT), test_form);
-        g_test_add_data_func("/forms/no-fp64/waiting", GUINT_TO_POINTER(FORM_WAITING),
-                             test_form_without_doubles);
-        g_test_add_data_func("/forms/no-fp64/resident", GUINT_TO_POINTER(FORM_RESIDENT),
-                             test_form_without_doubles);
-    }
+    g_test_add_data_func("/forms/waiting", GUINT_TO_POINTER(FORM_WAITING), test_form);
+    g_test_add_data_func("/forms/stream", GUINT_TO_POINTER(FORM_STREAM), test_form);
+    g_test_add_data_func("/forms/resident", GUINT_TO_POINTER(FORM_RESIDENT), test_form);
+    g_test_add_data_func("/forms/no-fp64/waiting", GUINT_TO_POINTER(FORM_WAITING),
+                         test_form_without_doubles);
+    g_test_add_data_func("/forms/no-fp64/resident", GUINT_TO_POINTER(FORM_RESIDENT),
+                         test_form_without_doubles);
     return g_test_run();
 }

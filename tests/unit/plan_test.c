@@ -3,6 +3,9 @@
 #include "engine/kinds.h"
 #include "engine/lengths.h"
 #include "engine/rates.h"
+#include "engine/tuning.h"
+#include "planning/contest.h"
+#include "planning/tuner.h"
 #include "support.h"
 
 #define GIB ((uint64_t)1 << 30)
@@ -100,6 +103,63 @@ static void test_rates_decide_the_type(void)
     g_assert_true(rates_choose(&(Rates){{1, 64, 4}}, 82589933, 4608 << 10).single);
 }
 
+/* What consumer cards allow a group is enough for two trips through memory. */
+static void test_small_local_memory_needs_no_middle_stage(void)
+{
+    static const uint32_t exponents[] = {57885161, 82589933, 147000011};
+    const GpuLimits *cards[] = {&geforce, &gcn};
+    for (size_t i = 0; i < G_N_ELEMENTS(cards) * G_N_ELEMENTS(exponents); i++) {
+        Plan plan = plan_on(cards[i % 2], &fused_engine, exponents[i / 2]);
+        assert_succeeds(plan_choose, &plan, 0);
+        g_assert_cmpuint(plan.shape.n_middles, ==, 0);
+    }
+}
+
+static void test_rivals_are_unlike(void)
+{
+    Plan plan = plan_on(&gcn, &fused_engine, 20000000 + support_random(100000000));
+    Contest *contest = contest_new(&plan);
+    const Plan *leader = contest_best_by_model(contest, NULL), *rival;
+    g_assert_true(leader->shape.form == FORM_SPLIT && !contest_best_by_model(contest, NULL));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_add(seen, shape_describe(&leader->shape));
+    bool waits = false, has_other_length = false;
+    for (unsigned i = 0; i < 6 && (rival = contest_rival_of(contest, leader)); i++) {
+        g_assert_true(g_hash_table_add(seen, shape_describe(&rival->shape)));
+        g_assert_cmpuint(length_max_exponent(rival, rival->length), >=, plan.p);
+        waits |= rival->shape.form == FORM_WAITING;
+        has_other_length |= rival->length != leader->length;
+    }
+    g_assert_true(waits && has_other_length);
+    contest_free(contest);
+}
+
+static void test_only_long_jobs_tune(void)
+{
+    const GpuDevice card = {
+        .name = "a model", .platform = "", .driver = "", .portable = gcn, .native = gcn};
+    Hardware hardware = {&card, .cache_dir = support_path("cache")};
+    const uint32_t p = 20996011;
+    g_assert_cmpint(tuner_time_for(p, &hardware, 40 * G_TIME_SPAN_MINUTE), ==, 0);
+    g_assert_cmpint(tuner_time_for(p, &hardware, G_TIME_SPAN_HOUR), ==, 36 * G_TIME_SPAN_SECOND);
+    g_assert_cmpint(tuner_time_for(p, &hardware, G_TIME_SPAN_DAY), ==, 2 * G_TIME_SPAN_MINUTE);
+    hardware.tunes = USE_NEVER;
+    g_assert_cmpint(tuner_time_for(p, &hardware, G_TIME_SPAN_DAY), ==, 0);
+
+    /* A plan on record is taken, even one whose groups wait, except after errors. */
+    hardware.tunes = USE_AUTO;
+    Plan plan;
+    assert_succeeds(planning_default, &plan, p, &hardware);
+    g_autoptr(GArray) plans = plan_candidates(&plan);
+    assert_succeeds(tuning_store, &g_array_index(plans, Plan, plans->len - 1), hardware.cache_dir);
+    g_assert_cmpint(tuner_time_for(p, &hardware, G_TIME_SPAN_DAY), ==, 0);
+    assert_succeeds(planning_default, &plan, p, &hardware);
+    g_assert_true(plan.shape.form == FORM_WAITING);
+    assert_succeeds(planning_make, &plan, p, &hardware, plan.numbers,
+                    (PlanChanges){.portable = true}, 1);
+    g_assert_true(plan.shape.form == FORM_SPLIT);
+}
+
 static void test_too_little_memory(void)
 {
     Plan plan = plan_on(&gcn, &fused_engine, 147000011);
@@ -124,6 +184,10 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/forced-length-can-hold-the-words",
                     test_forced_length_can_hold_the_words);
     g_test_add_func("/plan/rates-decide-the-type", test_rates_decide_the_type);
+    g_test_add_func("/plan/small-local-memory-needs-no-middle-stage",
+                    test_small_local_memory_needs_no_middle_stage);
+    g_test_add_func("/plan/rivals-are-unlike", test_rivals_are_unlike);
+    g_test_add_func("/plan/only-long-jobs-tune", test_only_long_jobs_tune);
     g_test_add_func("/plan/too-little-memory", test_too_little_memory);
     return g_test_run();
 }

@@ -131,15 +131,14 @@ char *os_gpus_amd_address(const char *place)
 {
     g_autofree char *bus = system_path("/sys/bus/pci/devices");
     g_autofree char *pattern = g_strconcat("[0-9a-f]+:", place, NULL), *found = NULL;
-    g_autoptr(GPtrArray) addresses = os_folder_list(bus, pattern, NULL);
-    for (unsigned i = 0; addresses && i < addresses->len; i++) {
-        g_autofree char *dir = g_build_filename(bus, addresses->pdata[i], NULL);
-        g_autofree char *vendor = read_line(dir, "vendor");
+    g_autoptr(GPtrArray) dirs = os_folder_list(bus, pattern, NULL);
+    for (unsigned i = 0; dirs && i < dirs->len; i++) {
+        g_autofree char *vendor = read_line(dirs->pdata[i], "vendor");
         if (!g_str_equal(vendor, AMD_ID))
             continue;
         if (found)
             return NULL;
-        found = g_strdup(addresses->pdata[i]);
+        found = g_path_get_basename(dirs->pdata[i]);
     }
     return found ? g_steal_pointer(&found) : g_strconcat("0000:", place, NULL);
 }
