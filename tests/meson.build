@@ -16,6 +16,7 @@ test_env = {
 
 shared_library('faulty_opencl', 'faults/faulty_opencl.c', dependencies: libraries)
 shared_library('odd_files', 'faults/odd_files.c', dependencies: dependency('dl'))
+shared_library('nvidia-ml', 'faults/mock_nvml.c', soversion: '1')
 shared_library('mock_icd', 'faults/mock_icd.c', dependencies: dependency('glib-2.0', include_type: 'system'))
 executable(
   'write_kernels',
@@ -57,7 +58,7 @@ endforeach
 
 # Under sanitizers these cannot run, or would take minutes to add nothing.
 plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic', 'cards', 'layout']
-foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'folders', 'inputs', 'peers', 'setup']
+foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'folders', 'inputs', 'steering', 'handover', 'peers', 'setup']
   test(
     name,
     find_program('cli' / name + '.sh'),

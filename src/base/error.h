@@ -34,6 +34,10 @@ bool error_is(const GError *error, LlclError code);
 /* Tells the user of something that was worked around. */
 typedef void (*NoticeFunction)(const char *message);
 
+/* Starts a notice of something that went wrong, which the log and the hook take as an error. It is
+ * not shown. */
+#define TROUBLE "\001"
+
 void notify(NoticeFunction notice, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* How llcl exits, which is also how the daemon learns what became of a job. */

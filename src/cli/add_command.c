@@ -44,16 +44,14 @@ static bool append(const char *dir, const char *path, char *const *lines, GError
     return true;
 }
 
-/* Holds each job in the file, as work_line_format spells it. */
-static GHashTable *queued_lines(const char *path, GError **error)
+/* Adds each job in the owner's file, as work_line_format spells it. */
+static bool note_queued(GHashTable *lines, QueueNames names, int owner, GError **error)
 {
+    g_autofree char *path = queue_work_path(names, owner);
     g_autoptr(WorkList) list = work_file_read(path, error);
-    if (!list)
-        return NULL;
-    GHashTable *lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < list->jobs->len; i++)
+    for (unsigned i = 0; list && i < list->jobs->len; i++)
         g_hash_table_add(lines, work_line_format(&g_array_index(list->jobs, Job, i)));
-    return lines;
+    return list;
 }
 
 bool add_command(Settings *settings, char **operands, GError **error)
@@ -61,8 +59,12 @@ bool add_command(Settings *settings, char **operands, GError **error)
     if (!*operands)
         return fail(error, LLCL_ERROR_USAGE,
                     "give exponents or work lines, as in `llcl add M1398269`");
-    g_autofree char *path = queue_work_path(settings_queue_names(settings), QUEUE_SHARED);
-    g_autoptr(GHashTable) queued = queued_lines(path, error);
+    const QueueNames names = settings_queue_names(settings);
+    g_autofree char *path = queue_work_path(names, queue_for_new_work(names));
+    g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) owners = queue_list(names.dir);
+    for (unsigned i = 0; i < owners->len && !*error; i++)
+        note_queued(queued, names, g_array_index(owners, int, i), error);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (; *operands && !*error; operands++) {
         Job job = {0};

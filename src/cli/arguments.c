@@ -14,10 +14,18 @@ static const Command commands[] = {
     {"add", COMMAND_ADD, add_command, "add WORK...", "Queue exponents or work lines"},
     {"status", COMMAND_STATUS, status_command, "status",
      "Show the workers, the tests and the queue"},
+    {"stop", COMMAND_STOP, stop_command, "stop", "Save the jobs and end `llcl run`"},
+    {"pause", COMMAND_STEER, pause_command, "pause", "Save the jobs and free the devices"},
+    {"resume", COMMAND_STEER, resume_command, "resume", "Go on after a pause"},
+    {"skip", COMMAND_STEER, skip_command, "skip EXPONENT",
+     "Save a job and move it to the end of its file"},
+    {"reload", COMMAND_STEER, reload_command, "reload", "Have `llcl run` read its settings again"},
+    {"autoprimenet", COMMAND_AUTOPRIMENET, autoprimenet_command, "autoprimenet [FILE]",
+     "Make your AutoPrimeNet send llcl's results"},
     {"crosscheck", COMMAND_CROSSCHECK, crosscheck_command, "crosscheck FILE...",
      "Compare other programs' residues with llcl's"},
-    {"import", COMMAND_IMPORT, import_command, "import FILE",
-     "Go on from another program's checkpoint"},
+    {"import", COMMAND_IMPORT, import_command, "import FILE|DIR",
+     "Go on from another program's checkpoint or folder"},
     {"verify", COMMAND_VERIFY, verify_command, "verify PROOF", "Verify a PRP proof"},
     {"bench", COMMAND_BENCH, bench_command, "bench [EXPONENT...]",
      "Time iterations as a test runs them"},
@@ -159,7 +167,8 @@ const Command *arguments_parse(char **argv, Settings *settings, char ***operands
     /* The options say where the file is, and then override it. */
     if (!apply(given, command, settings, error))
         return NULL;
-    if (settings->help || settings->version)
+    /* A mistake in the file must not keep anyone from stopping the daemon. */
+    if (settings->help || settings->version || command->bit & (COMMAND_STOP | COMMAND_STEER))
         return command;
     return config_file_load(settings, settings->config, settings->run.storage.dir, error) &&
                    apply(given, command, settings, error)

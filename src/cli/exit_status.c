@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/signals.h"
+#include "daemon/hook.h"
 
 #include <stdlib.h>
 
@@ -12,10 +13,11 @@ bool fail_quietly(GError **error, LlclError code)
 
 int exit_status(const GError *error)
 {
+    if (error && *error->message)
+        output_noticef(TROUBLE "%s", error->message);
+    hook_finish(HOOK_WAIT_US);
     if (!error)
         return STATUS_DONE;
-    if (*error->message)
-        output_notice(error->message);
     switch (error->code) {
     case LLCL_ERROR_STOPPED:
         return STATUS_SIGNAL + signals_received();

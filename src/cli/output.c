@@ -21,6 +21,7 @@ static bool as_json, has_terminal, bar_is_drawn;
 static int64_t drawn_us;
 static int named_worker = -1;
 static bool is_optional;
+static void (*hear)(const OutputLine *line);
 static gint waiting;                           /* Atomic: the threads that wait for a reader. */
 static gint is_losing_lines[2], has_lost_line; /* Atomic. The first is for standard output. */
 
@@ -46,6 +47,16 @@ bool output_is_json(void)
 void output_set_worker(int worker)
 {
     named_worker = worker;
+}
+
+int output_worker(void)
+{
+    return named_worker;
+}
+
+void output_set_listener(void (*listener)(const OutputLine *line))
+{
+    hear = listener;
 }
 
 void output_make_optional(void)
@@ -106,17 +117,17 @@ static bool print_line(FILE *stream, const char *prefix, const char *text)
 
 void output_line(json_t *object, const char *format, ...)
 {
-    g_autofree char *text = NULL;
-    if (as_json && object) {
-        if (named_worker >= 0)
-            json_object_set_new(object, "worker", json_integer(named_worker));
-        text = json_dumps(object, JSON_REAL_PRECISION(6) | JSON_ENSURE_ASCII);
-    } else if (!as_json && format) {
-        va_list arguments;
-        va_start(arguments, format);
-        text = g_strdup_vprintf(format, arguments);
-        va_end(arguments);
-    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *words = format ? g_strdup_vprintf(format, arguments) : NULL;
+    va_end(arguments);
+    if (hear && words)
+        hear(&(OutputLine){named_worker, words,
+                           .type = json_string_value(json_object_get(object, "type"))});
+    if (object && named_worker >= 0)
+        json_object_set_new(object, "worker", json_integer(named_worker));
+    g_autofree char *text = as_json ? json_dumps(object, JSON_REAL_PRECISION(6) | JSON_ENSURE_ASCII)
+                                    : g_steal_pointer(&words);
     json_decref(object);
     if (!text || print_line(stdout, "", text))
         return;
@@ -128,7 +139,17 @@ void output_line(json_t *object, const char *format, ...)
 
 void output_notice(const char *message)
 {
+    const bool is_error = g_str_has_prefix(message, TROUBLE);
+    message += is_error ? strlen(TROUBLE) : 0;
+    if (hear)
+        hear(&(OutputLine){named_worker, message, .is_error = is_error});
     print_line(messages, "llcl: ", message);
+}
+
+void output_clear_screen(void)
+{
+    if (!as_json && os_terminal_can_redraw(stdout))
+        (void)fputs("\033[H\033[J", stdout);
 }
 
 static char *format_bar(const Progress *progress, int width)

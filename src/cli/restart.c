@@ -2,6 +2,7 @@
 
 #include "cli/config_file.h"
 #include "cli/output.h"
+#include "daemon/hook.h"
 #include "os/process.h"
 #include "os/terminal.h"
 
@@ -23,7 +24,8 @@ void restart_process(const Settings *settings, uint32_t iteration, const char *r
     if (restarts >= MAX_RESTARTS)
         return;
 
-    output_noticef("%s; starting again as a new process", reason);
+    output_noticef(TROUBLE "%s; starting again as a new process", reason);
+    hook_finish(0);
     g_autofree char *record = g_strdup_printf("%u %u", iteration, (unsigned)restarts + 1);
     g_auto(GStrv) environment =
         g_environ_setenv(config_file_pass_on(settings), VARIABLE, record, true);

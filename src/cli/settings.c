@@ -1,6 +1,7 @@
 #include "cli/settings.h"
 
 #include "base/amount.h"
+#include "base/file.h"
 #include "cli/suggest.h"
 #include "engine/kinds.h"
 #include "engine/lengths.h"
@@ -69,6 +70,13 @@ PARSER(parse_count_or_auto)
 {
     FIELD(uint32_t) = 0;
     return is_auto(text) || parse_count(setting, settings, text, error);
+}
+
+PARSER(parse_count_or_all)
+{
+    FIELD(uint32_t) = UINT32_MAX;
+    return g_ascii_strcasecmp(text, "all") == 0 ||
+           amount_parse_count(text, 0, UINT32_MAX, &FIELD(uint32_t), error);
 }
 
 PARSER(parse_shift)
@@ -167,10 +175,12 @@ const Setting all_settings[] = {
      "Set the saved work aside and start over"},
     {"prp", 0, ONE_OFF | COMMAND_ADD, false, parse_switch, AT(prp), NULL,
      "A probable-prime test, not Lucas-Lehmer"},
-    {"proof-power", 0, TESTS, true, parse_proof_power, 0, "N",
+    {"proof-power", 0, TESTS | COMMAND_IMPORT, true, parse_proof_power, 0, "N",
      "Power of a PRP test's proof; 0 makes none"},
-    {"proof-disk", 0, TESTS, true, parse_size, AT(run.storage.proof_bytes), "SIZE",
+    {"proof-disk", 0, TESTS | COMMAND_IMPORT, true, parse_size, AT(run.storage.proof_bytes), "SIZE",
      "Disk for all proofs' residues, such as 50G"},
+    {"proof-dir", 0, TESTS | COMMAND_IMPORT | COMMAND_STATUS, true, parse_text, AT(proof_dir),
+     "DIR", "Keep the proofs' residues in DIR"},
     {"validate", 0, ITERATES, true, parse_use, AT(run.checks.validation), NULL,
      "Run GMP in step and compare whole residues"},
     {"no-validate", 0, ITERATES, false, parse_use, AT(run.checks.validation), NULL,
@@ -182,6 +192,8 @@ const Setting all_settings[] = {
     {"checkpoint", 'c', TESTS, true, parse_checkpoint, 0, "N",
      "Save every N iterations, or every 30s, 10m, 1h"},
     {"keep", 0, TESTS, true, parse_count, AT(run.storage.keep), "N", "Keep the last N checkpoints"},
+    {"keep-finished", 0, TESTS, true, parse_count_or_all, AT(keep_finished), "N",
+     "Keep the last residue of N finished tests, or all"},
     {"jacobi", 0, TESTS, true, parse_duration, AT(run.checks.jacobi_interval_us), "TIME",
      "Jacobi-check a checkpoint this often"},
     {"watchdog", 0, ITERATES, true, parse_duration, AT(run.checks.watchdog_us), "TIME",
@@ -196,12 +208,22 @@ const Setting all_settings[] = {
      "The PrimeNet user to name in results"},
     {"computer", 0, TESTS, true, parse_name, AT(run.storage.computer), "NAME",
      "The computer to name in results"},
-    {"worktodo", 0, COMMAND_RUN | COMMAND_ADD | COMMAND_STATUS, true, parse_text, AT(worktodo),
-     "FILE", "The work file in DIR, not worktodo.txt"},
+    {"worktodo", 0, COMMAND_RUN | COMMAND_ADD | COMMAND_STATUS | COMMAND_IMPORT, true, parse_text,
+     AT(worktodo), "FILE", "The work file in DIR, not worktodo.txt"},
     {"results", 0, TESTS | COMMAND_STATUS | COMMAND_CROSSCHECK, true, parse_text, AT(results),
      "FILE", "The results file in DIR, not results.txt"},
+    {"hook", 0, TESTS, true, parse_text, AT(hook), "PROGRAM",
+     "Run PROGRAM for each event, with JSON as input"},
+    {"line-grace", 0, COMMAND_RUN, true, parse_duration, AT(line_grace_us), "TIME",
+     "Leave a job whose line has been gone so long"},
     {"once", 0, COMMAND_RUN, false, parse_switch, AT(once), NULL,
      "Exit when nothing is left to run"},
+    {"after-job", 0, COMMAND_STOP, false, parse_switch, AT(after_job), NULL,
+     "Let the running jobs finish first"},
+    {"check", 0, COMMAND_STATUS, false, parse_switch, AT(check), NULL,
+     "Show only problems, and exit with 1 if there are any"},
+    {"watch", 0, COMMAND_STATUS, false, parse_switch, AT(watch), NULL,
+     "Stay open, and refresh every 2 s"},
     {"compute", 0, COMMAND_CROSSCHECK, false, parse_switch, AT(compute), NULL,
      "Work out the residues that llcl lacks"},
     {"minutes", 0, COMMAND_SELFTEST, false, parse_count, AT(minutes), "N",
@@ -219,8 +241,10 @@ Settings settings_new(void)
     return (Settings){
         .strings = strings,
         .from_file = g_string_new(NULL),
-        .worktodo = "worktodo.txt",
-        .results = "results.txt",
+        .worktodo = QUEUE_WORK_NAME,
+        .results = QUEUE_RESULTS_NAME,
+        .keep_finished = 20,
+        .line_grace_us = MINUTE_US / 2,
         .run = {.request = {.shift = RANDOM_SHIFT, .last_iteration = TO_THE_END},
                 .hardware.cache_dir = g_string_chunk_insert(strings, cache_dir),
                 .storage = {.dir = ".",
@@ -247,6 +271,23 @@ const JobKind *settings_kind(const Settings *settings, uint32_t p)
 QueueNames settings_queue_names(const Settings *settings)
 {
     return (QueueNames){settings->run.storage.dir, settings->worktodo, settings->results};
+}
+
+char *settings_proof_dir(const Settings *settings)
+{
+    const char *dir = settings->proof_dir;
+    return !dir || g_path_is_absolute(dir) ? g_strdup(dir)
+                                           : g_build_filename(settings->run.storage.dir, dir, NULL);
+}
+
+bool settings_open_proof_dir(Settings *settings, GError **error)
+{
+    g_autofree char *dir = settings_proof_dir(settings);
+    if (!dir)
+        return true;
+    settings->run.storage.proof_dir = g_string_chunk_insert(settings->strings, dir);
+    return file_make_dir(dir, 0777, error) && (os_path_check_writable(dir, error) ||
+                                               file_fail(error, "keep proofs' residues in", dir));
 }
 
 const char *settings_suggest(const char *typed)

@@ -16,14 +16,18 @@ typedef enum {
     COMMAND_IMPORT = 1 << 8,
     COMMAND_VERIFY = 1 << 9,
     COMMAND_TUNE = 1 << 10,
+    COMMAND_STOP = 1 << 11,
+    COMMAND_STEER = 1 << 12, /* The other orders to a daemon. */
+    COMMAND_AUTOPRIMENET = 1 << 13,
 } CommandBit;
 
 typedef struct {
     RunSetup run;
     char **arguments; /* This process's own, from the zeroth. */
-    const char *config, *device, *worktodo, *results, *against;
-    uint32_t minutes;
-    bool prp, once, compute, json, help, version;
+    const char *config, *device, *worktodo, *results, *against, *hook, *proof_dir;
+    uint32_t minutes, keep_finished;
+    int64_t line_grace_us;
+    bool prp, once, compute, after_job, check, watch, json, help, version;
     GString *from_file;    /* What the settings file set, for config_file_pass_on. */
     GStringChunk *strings; /* Owns the texts above and in `run`. */
 } Settings;
@@ -52,6 +56,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 const JobKind *settings_kind(const Settings *settings, uint32_t p);
 
 QueueNames settings_queue_names(const Settings *settings);
+
+/* The path that --proof-dir stands for, or NULL. The second also makes that folder, and sets it in
+ * the storage. */
+char *settings_proof_dir(const Settings *settings);
+bool settings_open_proof_dir(Settings *settings, GError **error);
 
 /* The setting that was probably meant, or NULL. */
 const char *settings_suggest(const char *typed);

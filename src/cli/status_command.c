@@ -2,17 +2,16 @@
 #include "base/amount.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "daemon/presence.h"
+#include "cli/overview.h"
 #include "jobs/kinds.h"
 #include "store/activity.h"
+#include "store/census.h"
 #include "store/folder.h"
-#include "store/result.h"
 
 /* The lines of each kind that the text shows; JSON has them all. */
 #define SHOWN_LINES 10
 
-/* A running test posts every second. */
-#define STALE_US (30 * G_USEC_PER_SEC)
+#define WATCH_US (2 * G_USEC_PER_SEC)
 
 typedef struct {
     uint32_t p;
@@ -49,7 +48,7 @@ static int running_first(const void *first, const void *second)
 static GArray *find_tests(const char *dir)
 {
     GArray *tests = g_array_new(false, false, sizeof(Test));
-    g_autoptr(GArray) exponents = folder_list(dir);
+    g_autoptr(GArray) exponents = census_open_exponents(dir);
     for (unsigned i = 0; i < exponents->len; i++) {
         Test test = {.p = g_array_index(exponents, uint32_t, i)};
         g_autofree char *post = folder_read_post(dir, test.p);
@@ -97,7 +96,8 @@ static void show_test(const Test *test, const char *device)
         g_string_append_printf(text, ", ends %s", end);
     g_string_append_printf(text, ", %u error%s", activity->errors,
                            activity->errors == 1 ? "" : "s");
-    const bool is_silent = test->is_running && g_get_real_time() - activity->time_us > STALE_US;
+    const bool is_silent =
+        test->is_running && g_get_real_time() - activity->time_us > ACTIVITY_STALE_US;
     output_line(json_pack("{ss ss sI ss sb sb so ss? sI sI sf sI so}", "type", "test", "number",
                           number, "exponent", (json_int_t)test->p, "worktype", activity->kind->name,
                           "running", test->is_running, "silent", is_silent, "worker",
@@ -109,16 +109,16 @@ static void show_test(const Test *test, const char *device)
                 "%s%s", text->str, is_silent ? "; NO SIGN OF LIFE LATELY" : "");
 }
 
-static Workload show_tests(const GArray *tests, char **devices)
+static Workload show_tests(const GArray *tests, const Presence *daemon)
 {
-    const unsigned n_workers = devices ? g_strv_length(devices) : 0;
+    const unsigned n_workers = (unsigned)json_array_size(daemon->workers);
     Workload workload = {
         0, g_array_set_size(g_array_new(false, true, sizeof(double)), MAX(n_workers, 1U))};
     g_autofree bool *is_busy = g_new0(bool, n_workers + 1);
     for (unsigned i = 0; i < tests->len; i++) {
         const Test *test = &g_array_index(tests, Test, i);
         const unsigned worker = (unsigned)test->activity.worker;
-        show_test(test, worker < n_workers ? devices[worker] : NULL);
+        show_test(test, presence_of_worker(daemon, worker, "device"));
         if (workload.us_per_bit <= 0)
             workload.us_per_bit = test->activity.us_per_iteration / test->p;
         if (worker < n_workers) {
@@ -128,7 +128,9 @@ static Workload show_tests(const GArray *tests, char **devices)
     }
     for (unsigned worker = 0; worker < n_workers; worker++)
         if (!is_busy[worker])
-            output_line(NULL, "Worker %u (%s): idle", worker, devices[worker]);
+            output_line(NULL, "Worker %u (%s): %s", worker,
+                        presence_of_worker(daemon, worker, "device"),
+                        daemon->is_paused ? "paused" : "idle");
     return workload;
 }
 
@@ -220,79 +222,58 @@ static bool show_additions(QueueNames names, int owner, GError **error)
     return true;
 }
 
-/* Takes a line of any program's results. Describes it in `latest`, and adds a prime to `found`. */
-static bool take_result(const char *line, GString *latest, json_t *found)
+static bool show_all(const Overview *overview, GError **error)
 {
-    json_auto_t *result = json_loads(line, 0, NULL);
-    json_int_t p;
-    const char *type, *time = "an unknown time", *status = "";
-    if (json_unpack(result, "{sI ss s?s s?s}", "exponent", &p, "worktype", &type, "timestamp",
-                    &time, "status", &status) ||
-        p < 0 || p > UINT32_MAX)
-        return false;
-    g_autofree char *factors = result_known_factors(result);
-    g_autofree char *number = task_name_number((uint32_t)p, factors);
-    g_autofree char *safe_type = g_strescape(type, NULL), *safe_time = g_strescape(time, NULL);
-    g_string_printf(latest, ", the last %s (%s) at %s UTC", number, safe_type, safe_time);
-    if (g_str_equal(status, "P"))
-        json_array_append_new(
-            found, json_pack("{ss sb}", "number", number, "probable", !g_str_equal(type, "LL")));
+    const QueueNames names = settings_queue_names(overview->settings);
+    g_autoptr(GArray) tests = find_tests(names.dir);
+    overview_show_daemon(overview);
+    Workload workload = show_tests(tests, &overview->daemon);
+    overview_show_sensors(overview);
+    for (unsigned i = 0; i < overview->owners->len && !*error; i++) {
+        const int owner = g_array_index(overview->owners, int, i);
+        if (show_queue(names, owner, tests, &workload, error) &&
+            show_additions(names, owner, error) && i < overview->surveys->len)
+            overview_show_results(overview, i);
+    }
+    g_array_unref(workload.free_us);
+    overview_show_past(overview);
+    overview_show_problems(overview);
+    return !*error;
+}
+
+static bool check(const Overview *overview, GError **error)
+{
+    if (!overview->has_daemon)
+        overview_show_problem("daemon", "`llcl run` is not running");
+    if (overview_show_problems(overview) || !overview->has_daemon)
+        return fail_quietly(error, LLCL_ERROR_MISMATCH);
+    output_line(json_pack("{ss sb}", "type", "ok", "paused", overview->daemon.is_paused), "OK%s",
+                overview->daemon.is_paused ? ", and paused" : "");
     return true;
 }
 
-static bool show_results(QueueNames names, int owner, GError **error)
+static bool show_once(const Settings *settings, GError **error)
 {
-    g_autofree char *path = queue_results_path(names, owner), *name = g_utf8_make_valid(path, -1);
-    g_autoptr(Text) text = result_read_file(path, error);
-    if (!text)
-        return false;
-    unsigned count = 0;
-    g_autoptr(GString) latest = g_string_new(NULL);
-    json_t *found = json_array();
-    g_autoptr(GString) primes = g_string_new(NULL);
-    g_auto(TextLine) line = {0};
-    while (text_next_line(text, &line))
-        count += take_result(line.content->str, latest, found);
-    for (size_t i = 0; i < MIN(json_array_size(found), SHOWN_LINES); i++) {
-        const json_t *prime = json_array_get(found, i);
-        g_string_append_printf(
-            primes, "%s %s%s",
-            i ? "," : "\n  PRIME:", json_string_value(json_object_get(prime, "number")),
-            json_is_true(json_object_get(prime, "probable")) ? " (probable)" : "");
-    }
-    if (json_array_size(found) > SHOWN_LINES)
-        g_string_append_printf(primes, " and %zu more", json_array_size(found) - SHOWN_LINES);
-    output_line(json_pack("{ss ss si so}", "type", "results", "file", name, "count", count,
-                          "primes", found),
-                "%s: %u result%s%s%s", path, count, count == 1 ? "" : "s", latest->str,
-                primes->str);
-    return true;
+    g_auto(Overview) overview;
+    g_autoptr(GError) failure = NULL;
+    const bool is_whole = overview_read(&overview, settings, &failure);
+    if (settings->check)
+        return is_whole ? check(&overview, error) : error_pass_on(error, &failure);
+    if (settings->watch)
+        output_clear_screen();
+    return show_all(&overview, error) && error_pass_on(error, &failure);
 }
 
 bool status_command(Settings *settings, char **operands, GError **error)
 {
-    const QueueNames names = settings_queue_names(settings);
+    const char *dir = settings->run.storage.dir;
     if (*operands)
         return fail(error, LLCL_ERROR_USAGE, "`llcl status` takes no \"%s\"", *operands);
-    if (!g_file_test(names.dir, G_FILE_TEST_IS_DIR))
-        return fail(error, LLCL_ERROR_FILE, "there is no folder %s", names.dir);
-    int pid = 0;
-    g_auto(GStrv) devices = presence_find(names.dir, &pid);
-    output_line(json_pack("{ss sb so* si}", "type", "daemon", "running", devices != NULL, "pid",
-                          devices ? json_integer(pid) : NULL, "workers",
-                          devices ? g_strv_length(devices) : 0),
-                devices ? "`llcl run` is running, as process %d." : "`llcl run` is not running.",
-                pid);
-
-    g_autoptr(GArray) tests = find_tests(names.dir);
-    Workload workload = show_tests(tests, devices);
-    g_autoptr(GArray) owners = queue_list(names.dir);
-    for (unsigned i = 0; i < owners->len && !*error; i++) {
-        const int owner = g_array_index(owners, int, i);
-        if (show_queue(names, owner, tests, &workload, error) &&
-            show_additions(names, owner, error))
-            show_results(names, owner, error);
-    }
-    g_array_unref(workload.free_us);
+    if (settings->check && settings->watch)
+        return fail(error, LLCL_ERROR_USAGE, "give --check or --watch, not both");
+    if (!g_file_test(dir, G_FILE_TEST_IS_DIR))
+        return fail(error, LLCL_ERROR_FILE, "there is no folder %s", dir);
+    while (show_once(settings, error) && settings->watch && output_is_intact())
+        g_usleep(WATCH_US);
     return !*error;
 }

@@ -2,32 +2,58 @@
 #include "cli/against.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
+#include "cli/journal.h"
 #include "cli/output.h"
 #include "cli/restart.h"
 #include "cli/show.h"
 #include "cli/signals.h"
+#include "daemon/hook.h"
+#include "daemon/survey.h"
 #include "engine/batch_size.h"
-#include "jobs/ll.h"
 #include "math/exponent.h"
+#include "peers/foreign_folder.h"
 #include "peers/progress_file.h"
 #include "store/folder.h"
 
-/* Someone who moves from CUDALucas may expect its checkpoint to be used. */
+/* Someone who moves from another program may expect its save to be used. */
 static void mention_import(const RunSetup *setup)
 {
-    g_autofree char *name = g_strdup_printf("c%u", setup->request.p);
-    g_autofree char *path = g_build_filename(setup->storage.dir, name, NULL);
-    g_autoptr(Checkpoint) own = folder_peek(setup->storage.dir, setup->request.p, &ll_kind, false);
-    if (setup->request.task.kind == &ll_kind && !own && g_file_test(path, G_FILE_TEST_EXISTS))
-        output_noticef("this test does its own work; to go on from %s instead, stop it and run "
-                       "`llcl import --fresh %s`",
-                       path, path);
+    const char *dir = setup->storage.dir;
+    const uint32_t p = setup->request.p;
+    const JobKind *kind = setup->request.task.kind;
+    g_autoptr(Checkpoint) own = folder_peek(dir, p, kind, false);
+    g_autoptr(GPtrArray) saves =
+        own || !kind->check_import ? NULL : foreign_folder_saves(dir, p, NULL);
+    if (!saves || saves->len == 0)
+        return;
+    /* PRPLL's sort by iteration, and the others' newest comes before its backups. */
+    const char *first = saves->pdata[0];
+    const bool is_numbered = g_str_has_suffix(first, ".ll") || g_str_has_suffix(first, ".prp");
+    const char *path = saves->pdata[is_numbered ? saves->len - 1 : 0];
+    output_noticef("this test does its own work; to go on from %s instead, stop it and run "
+                   "`llcl import --fresh %s`",
+                   path, path);
 }
 
 typedef struct {
     Against *against;
     const char *progress_dir; /* Where AutoPrimeNet looks for the test's progress, or NULL. */
+    bool has_bar;
 } Readers;
+
+static void start(const Checkpoint *from, const Plan *plan, void *data)
+{
+    show_observer.started(from, plan, data);
+    journal_start(from);
+}
+
+/* Several workers would draw over each other's bar. */
+static void advance(const Progress *progress, void *data)
+{
+    if (((const Readers *)data)->has_bar)
+        output_bar(progress, data);
+    journal_progress(progress);
+}
 
 static void report(const Progress *progress, void *data)
 {
@@ -42,12 +68,17 @@ bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
 {
     RunSetup *setup = &settings->run;
     g_auto(Against) against = {0};
-    Readers readers = {&against, is_for_autoprimenet ? setup->storage.dir : NULL};
+    Readers readers = {&against, is_for_autoprimenet ? setup->storage.dir : NULL,
+                       setup->storage.workers <= 1};
+    setup->observer.started = start;
+    setup->observer.progress = advance;
     setup->observer.report = report;
     setup->observer.data = &readers;
     const uint32_t iterations =
         MIN(setup->request.last_iteration, task_iterations(&setup->request.task, setup->request.p));
-    if (!against_begin(&against, settings, error) ||
+    const bool may_prove = setup->storage.dir && setup->request.task.kind->has_proof;
+    if ((may_prove && !settings_open_proof_dir(settings, error)) ||
+        !against_begin(&against, settings, error) ||
         !hardware_choose_for(settings, setup->request.p, iterations, error))
         return false;
     if (setup->storage.dir)
@@ -62,6 +93,7 @@ bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
     signals_defer();
     g_auto(RunOutcome) outcome = run_to_end(setup);
     output_end_bar();
+    journal_end(&outcome);
     /* A queue starts a new process by itself. */
     if (outcome.device_lost && outcome.state && !signals_received() &&
         !setup->request.is_assignment)
@@ -82,6 +114,8 @@ bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
         return false;
     if (setup->request.is_assignment)
         progress_file_remove(setup->storage.dir, setup->request.p);
+    if (setup->storage.dir && outcome.end == RUN_FINISHED)
+        survey_trim(setup->storage.dir, settings->keep_finished);
     return true;
 }
 
@@ -100,6 +134,8 @@ bool test_command(Settings *settings, char **operands, GError **error)
     setup->request.task.kind = settings_kind(settings, setup->request.p);
     setup->request.fresh &= !restart_has_happened();
     setup->observer = show_observer;
+    journal_set_hook(settings->hook, setup->storage.dir, NULL);
+    journal_open((Journal){.send = hook_send, .p = setup->request.p});
     if (!is_prime(setup->request.p)) {
         output_noticef("the exponent %u is not prime, so this run saves nothing", setup->request.p);
         setup->storage.dir = NULL;

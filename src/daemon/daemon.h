@@ -2,18 +2,7 @@
  * it dies or hangs, and takes the job's line out of the work file once its result is on disk. */
 #pragma once
 
-#include "daemon/queue.h"
-
-typedef struct {
-    QueueNames names;
-    char **devices, **device_names;  /* One for each worker, as for --device and for people. */
-    char **arguments, **environment; /* As for child_start. */
-    bool once;
-    int64_t watchdog_us;
-    NoticeFunction notice;
-    void (*name_worker)(int worker); /* In the notices that follow; -1 for none. */
-    bool (*should_stop)(void);
-} DaemonOptions;
+#include "daemon/state.h"
 
 /* Runs until told to stop or, with `once`, until nothing is left that can run; then it fails if a
  * job did. It also fails once every device has. */

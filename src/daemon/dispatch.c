@@ -18,9 +18,9 @@ static bool is_set_aside(const Worker *worker, const Job *job)
 static bool is_taken(uint32_t p, const Worker *workers, unsigned n_workers, const Queue *shared)
 {
     for (const Worker *worker = workers; worker < workers + n_workers; worker++)
-        if ((worker->source && worker->job.p == p) || queue_is_finishing(worker->own, p))
+        if ((worker->source && worker->job.p == p) || queue_is_changing(worker->own, p))
             return true;
-    return queue_is_finishing(shared, p);
+    return queue_is_changing(shared, p);
 }
 
 static bool is_run_elsewhere(Worker *worker, uint32_t p, const char *dir)
@@ -29,6 +29,12 @@ static bool is_run_elsewhere(Worker *worker, uint32_t p, const char *dir)
     if (post && !worker->passed_over)
         worker->passed_over = p;
     return post;
+}
+
+static bool is_urgent(const Queue *queue, const Job *job)
+{
+    return job->task.kind->is_urgent &&
+           !g_hash_table_contains(queue->skipped, GUINT_TO_POINTER(job->p));
 }
 
 void dispatch_next(Worker *worker, const Worker *workers, unsigned n_workers, Queue *shared)
@@ -40,14 +46,15 @@ void dispatch_next(Worker *worker, const Worker *workers, unsigned n_workers, Qu
         const bool wants_urgent = pass < G_N_ELEMENTS(queues);
         for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++) {
             const Job *job = &g_array_index(queue->list->jobs, Job, i);
-            if (job->task.kind->is_urgent != wants_urgent || is_set_aside(worker, job) ||
+            if (is_urgent(queue, job) != wants_urgent || is_set_aside(worker, job) ||
                 is_taken(job->p, workers, n_workers, shared) ||
                 is_run_elsewhere(worker, job->p, shared->dir))
                 continue;
             worker->source = queue;
             worker->job = *job;
             worker->failures = 0;
-            worker->start_us = 0;
+            worker->start_us = worker->lineless_us = worker->still_us = 0;
+            worker->is_stalled = false;
             return;
         }
     }

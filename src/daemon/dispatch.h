@@ -3,12 +3,12 @@
 
 #include "daemon/child.h"
 #include "daemon/queue.h"
+#include "store/activity.h"
 
 typedef struct {
     unsigned index;
-    const char *device; /* As for --device. */
-    Queue *own;         /* Its worktodo-N.txt. */
-    Queue *source;      /* Where its job comes from; NULL while it has none. */
+    Queue *own;    /* Its worktodo-N.txt. */
+    Queue *source; /* Where its job comes from; NULL while it has none. */
     Job job;
     Child child;
     int64_t start_us;     /* When to start the job again, while it has no process. */
@@ -16,6 +16,13 @@ typedef struct {
     unsigned failures;    /* Of the job since it last got further, weighted by kind. */
     unsigned failed_jobs; /* Jobs in a row that the device has failed. */
     bool is_disabled;
+    bool is_leaving;     /* Its process has been asked to save and end. */
+    int64_t lineless_us; /* How long the job's line has been gone. */
+    Activity seen;       /* The job's last post, */
+    int64_t still_us;    /* and how long it has got no further. */
+    bool is_stalled;
+    Job given_up; /* The last job that it set aside, and its queue; NULL once that is over. */
+    const Queue *given_up_source;
     uint32_t passed_over;  /* The first exponent that another llcl had when it last looked, or 0. */
     GHashTable *set_aside; /* From a job's line to when this worker may try it again. */
 } Worker;

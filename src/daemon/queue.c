@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/shared_file.h"
+#include "peers/autoprimenet.h"
 #include "store/folder.h"
 #include "store/lock.h"
 
@@ -28,10 +29,50 @@ char *queue_results_path(QueueNames names, int owner)
     return queue_path(names.dir, names.results, "results", owner);
 }
 
+static int compare_owners(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
 GArray *queue_list(const char *dir)
 {
-    GArray *owners = file_list_numbers(dir, "worktodo-(0|[1-9][0-9]{0,2})\\.txt", NULL);
-    return g_array_prepend_vals(owners, (int[]){QUEUE_SHARED}, 1);
+    GArray *owners = file_list_numbers(dir, "(worktodo|results)-(0|[1-9][0-9]{0,2})\\.txt", NULL);
+    g_array_sort(g_array_append_vals(owners, (int[]){QUEUE_SHARED}, 1), compare_owners);
+    for (unsigned i = owners->len - 1; i > 0; i--)
+        if (g_array_index(owners, int, i) == g_array_index(owners, int, i - 1))
+            g_array_remove_index(owners, i);
+    return owners;
+}
+
+static int owner_unless_named(const char *dir, const char *name, const char *usual_name)
+{
+    g_auto(AutoPrimeNet) client = autoprimenet_look(dir);
+    return client.is_per_worker && g_str_equal(name, usual_name) ? 0 : QUEUE_SHARED;
+}
+
+char *queue_destination(QueueNames names, int owner)
+{
+    return queue_results_path(names,
+                              owner == QUEUE_SHARED
+                                  ? owner_unless_named(names.dir, names.results, QUEUE_RESULTS_NAME)
+                                  : owner);
+}
+
+int queue_for_new_work(QueueNames names)
+{
+    return owner_unless_named(names.dir, names.work, QUEUE_WORK_NAME);
+}
+
+char *queue_check_worker(QueueNames names, int owner, unsigned n_workers)
+{
+    g_autofree char *path = queue_work_path(names, owner);
+    g_autoptr(WorkList) list = owner >= (int)n_workers ? work_file_read(path, NULL) : NULL;
+    if (!list || list->jobs->len == 0)
+        return NULL;
+    return g_strdup_printf(
+        "%s has no worker; give `llcl run` more devices with --device, or move its "
+        "lines to worktodo-0.txt and lower AutoPrimeNet's --num-workers",
+        path);
 }
 
 Queue *queue_new(QueueNames names, int owner, NoticeFunction notice)
@@ -43,6 +84,8 @@ Queue *queue_new(QueueNames names, int owner, NoticeFunction notice)
                      .results_path = queue_results_path(names, owner),
                      .notice = notice,
                      .finished = g_array_new(false, false, sizeof(Job)),
+                     .postponed = g_array_new(false, false, sizeof(Job)),
+                     .skipped = g_hash_table_new(NULL, NULL),
                      .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return queue;
 }
@@ -53,6 +96,8 @@ void queue_free(Queue *queue)
     g_free(queue->results_path);
     g_clear_pointer(&queue->list, work_list_free);
     g_array_unref(queue->finished);
+    g_array_unref(queue->postponed);
+    g_hash_table_unref(queue->skipped);
     g_hash_table_unref(queue->told);
     g_clear_error(&queue->trouble);
     g_free(queue);
@@ -99,7 +144,7 @@ static void tell_bad_lines(Queue *queue)
     for (unsigned i = 0; i < lines->len; i++) {
         const BadLine *bad = &g_array_index(lines, BadLine, i);
         if (g_hash_table_add(queue->told, g_strdup(bad->text)))
-            notify(queue->notice, "%s:%u: %s; the line stays, and is skipped", queue->path,
+            notify(queue->notice, TROUBLE "%s:%u: %s; the line stays, and is skipped", queue->path,
                    bad->line, bad->cause);
     }
 }
@@ -168,6 +213,17 @@ static void remove_finished(Queue *queue, GError **failure)
     g_array_set_size(queue->finished, 0);
 }
 
+static void move_postponed(Queue *queue, GError **failure)
+{
+    while (queue->postponed->len &&
+           work_file_move_to_end(queue->path, &g_array_index(queue->postponed, Job, 0),
+                                 queue->notice, first(failure))) {
+        g_array_remove_index(queue->postponed, 0);
+        queue->is_settling = true;
+        read_if_changed(queue, failure);
+    }
+}
+
 /* The time runs from the first failure, so that causes which take turns are told too. */
 static void note_trouble(Queue *queue, GError *failure)
 {
@@ -179,7 +235,8 @@ static void note_trouble(Queue *queue, GError *failure)
     queue->trouble = failure;
     if (failure && !(queue->told_codes & 1U << failure->code) &&
         g_get_monotonic_time() - queue->trouble_us >= QUIET_WAIT_US) {
-        notify(queue->notice, "waiting: %s", failure->message);
+        notify(queue->notice, "%swaiting: %s", error_is(failure, LLCL_ERROR_BUSY) ? "" : TROUBLE,
+               failure->message);
         queue->told_codes |= 1U << failure->code;
     }
 }
@@ -191,6 +248,7 @@ void queue_refresh(Queue *queue)
     const bool is_settled = take_additions(queue, &failure);
     read_if_changed(queue, &failure);
     remove_finished(queue, &failure);
+    move_postponed(queue, &failure);
     queue->is_settling |= !is_settled;
     note_trouble(queue, failure);
 }
@@ -205,12 +263,23 @@ void queue_finish(Queue *queue, const Job *job)
     g_array_append_val(queue->finished, done);
 }
 
-bool queue_is_finishing(const Queue *queue, uint32_t p)
+void queue_postpone(Queue *queue, const Job *job)
 {
-    for (unsigned i = 0; i < queue->finished->len; i++)
-        if (g_array_index(queue->finished, Job, i).p == p)
+    g_array_append_vals(queue->postponed, job, 1);
+    g_hash_table_add(queue->skipped, GUINT_TO_POINTER(job->p));
+}
+
+static bool has_exponent(const GArray *jobs, uint32_t p)
+{
+    for (unsigned i = 0; i < jobs->len; i++)
+        if (!p || g_array_index(jobs, Job, i).p == p)
             return true;
     return false;
+}
+
+bool queue_is_changing(const Queue *queue, uint32_t p)
+{
+    return has_exponent(queue->finished, p) || has_exponent(queue->postponed, p);
 }
 
 void queue_clear_locks(const Queue *queue)

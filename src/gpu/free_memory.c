@@ -1,36 +1,20 @@
 /* OpenCL has no question for free memory, so each vendor is asked in its own way. */
 #include "gpu/device.h"
+#include "gpu/nvml.h"
 #include "gpu/opencl.h"
-#include "os/library.h"
 #include "os/resources.h"
 
 #include <CL/cl_ext.h>
 
-/* Through NVIDIA's management library, which comes with the driver. Its calls return 0 on success.
- */
-static uint64_t nvidia_free_bytes(const char *pci)
+static void ask_nvidia(void *library, void *card, void *free_bytes)
 {
-    typedef struct {
+    struct {
         unsigned long long total, free, used;
-    } Memory;
+    } memory;
 
-    void *library = os_library_open(LIBRARY_NVIDIA_MANAGEMENT);
-    if (!library)
-        return 0;
-    int (*start)(void) = os_library_find(library, "nvmlInit_v2");
-    int (*find)(const char *, void **) =
-        os_library_find(library, "nvmlDeviceGetHandleByPciBusId_v2");
-    int (*ask)(void *, Memory *) = os_library_find(library, "nvmlDeviceGetMemoryInfo");
-    int (*stop)(void) = os_library_find(library, "nvmlShutdown");
-    Memory memory = {0};
-    if (start && find && ask && stop && start() == 0) {
-        void *handle;
-        if (find(pci, &handle) != 0 || ask(handle, &memory) != 0)
-            memory.free = 0;
-        stop();
-    }
-    os_library_close(library);
-    return memory.free;
+    int (*ask)(void *, void *) = os_library_find(library, "nvmlDeviceGetMemoryInfo");
+    if (ask && ask(card, &memory) == 0)
+        *(uint64_t *)free_bytes = memory.free;
 }
 
 uint64_t gpu_free_bytes(const GpuDevice *device)
@@ -42,5 +26,8 @@ uint64_t gpu_free_bytes(const GpuDevice *device)
     if (clGetDeviceInfo(device->id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof amd_kib, amd_kib,
                         NULL) == CL_SUCCESS)
         return amd_kib[0] * 1024;
-    return device->pci ? nvidia_free_bytes(device->pci) : 0;
+    uint64_t free_bytes = 0;
+    if (device->pci)
+        nvml_ask(device->pci, ask_nvidia, &free_bytes);
+    return free_bytes;
 }

@@ -27,6 +27,6 @@ bool job_check_saved(const Checkpoint *state, GError **error)
     if (state->iteration == 0)
         return kind->is_start(state) ||
                fail(error, LLCL_ERROR_DAMAGED, "it is at iteration 0, with a wrong start value");
-    return kind->is_possible(state) ||
+    return state->is_trimmed || kind->is_possible(state) ||
            fail(error, LLCL_ERROR_DAMAGED, "its residue is one that no sound test has");
 }

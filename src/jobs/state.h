@@ -61,6 +61,7 @@ typedef struct {
     Result result;
     char *result_line; /* For results.txt. NULL until the job is finished and checked. */
     bool reported;     /* That line has been appended. */
+    bool is_trimmed;   /* Since then, all but the low 64 bits of the residue have been dropped. */
 } Checkpoint;
 
 /* A copy of `model` in all but the residue, which is zero and has no sum. Neither copies the work

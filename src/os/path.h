@@ -7,6 +7,7 @@
 
 typedef struct {
     enum { OS_UNREACHABLE, OS_PLAIN_FILE, OS_FOLDER, OS_PIPE_OR_DEVICE } kind;
+    uint64_t bytes;
     int64_t written_us;  /* As g_get_real_time counts. */
     uint64_t version[4]; /* Differs once it has been changed or replaced. */
 } OsStatus;

@@ -12,7 +12,7 @@ int os_process_id(void);
 /* In this process's place, with no open file but the standard ones. Returns if it cannot. */
 void os_process_restart(char **arguments, char **environment);
 
-/* A process that is asked to stop if this one dies, and that beats to show that it lives. */
+/* A process that is asked to stop if this one dies, and that can send it text. */
 typedef struct OsChild OsChild;
 
 /* The error's message is whole. */
@@ -22,23 +22,29 @@ OsChild *os_child_start(char **arguments, char **environment, GError **error);
 bool os_child_ask_to_stop(OsChild *child);
 void os_child_kill(OsChild *child);
 
-/* Sleeps that long, or until one of them beats or begins to end. Any may be NULL. */
+/* Sleeps that long, or until one of them sends or begins to end. Any may be NULL. */
 void os_children_wait(OsChild *const *children, unsigned count, int timeout_ms);
 
 /* Whether it has begun to end. The end itself wakes nobody. */
 bool os_child_is_ending(const OsChild *child);
 
-/* Whether it has beaten since the last call. */
-bool os_child_take_beats(OsChild *child);
+/* Appends what it has sent since the last call, and returns whether there was any. */
+bool os_child_receive(OsChild *child, GString *received);
 
 typedef struct {
     int status;        /* That it exited with, or -1. */
     const char *cause; /* What ended it instead, or NULL. */
 } OsExit;
 
-/* Once the process has ended, says how, frees the child and returns true. */
-bool os_child_collect(OsChild *child, OsExit *ending);
+/* Once the process has ended, says how, frees the child and returns true. The last that it sent is
+ * appended to `received`, which may be NULL. */
+bool os_child_collect(OsChild *child, GString *received, OsExit *ending);
 
-/* In the child itself: first the one, then the other as often as it likes. A beat never waits. */
+/* In the child itself: first the one, then the other as often as it likes. Sending never waits. */
 void os_child_init(void);
-bool os_child_beat(void);
+bool os_child_send(const char *text);
+
+/* Starts another program in `dir`, with no shell, `input` on its standard input and its output
+ * discarded. It outlives this process, sends nothing, and is killed with all that it has started.
+ * The error's message is whole. */
+OsChild *os_program_start(const char *path, const char *dir, const char *input, GError **error);

@@ -1,6 +1,7 @@
 #include "peers/foreign.h"
 
 #include "base/amount.h"
+#include "base/file.h"
 #include "base/match.h"
 #include "jobs/ll.h"
 #include "jobs/prp.h"
@@ -296,6 +297,24 @@ bool foreign_decode(Foreign *foreign, GBytes *bytes, const char *name, GError **
     }
     return fail(error, LLCL_ERROR_USAGE,
                 "it is not a whole checkpoint of CUDALucas, PRPLL, Prime95 or Mlucas");
+}
+
+bool foreign_read(Foreign *foreign, const char *path, GError **error)
+{
+    *foreign = (Foreign){0};
+    g_autoptr(GBytes) bytes = file_read(path, FOREIGN_MAX_BYTES, error);
+    g_autofree char *name = g_path_get_basename(path);
+    return bytes && foreign_decode(foreign, bytes, name, error);
+}
+
+/* A CRC, then the words. */
+bool foreign_decode_point(GBytes *bytes, uint32_t p, mpz_ptr residue)
+{
+    Span file;
+    file.data = g_bytes_get_data(bytes, &file.size);
+    return file.size == 4 + word_bytes(p) &&
+           crc32_z(0, file.data + 4, file.size - 4) == word(file, 0) &&
+           mersenne_import(residue, file.data + 4, p);
 }
 
 void foreign_clear(Foreign *foreign)

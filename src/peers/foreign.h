@@ -21,4 +21,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Foreign, foreign_clear)
 /* Knows a file by its contents, and checks its checksum. Mlucas's has its exponent in `name`. */
 bool foreign_decode(Foreign *foreign, GBytes *bytes, const char *name, GError **error);
 
+bool foreign_read(Foreign *foreign, const char *path, GError **error);
+
+/* A file of PRPLL's with one residue for a proof. Returns whether it is sound. */
+bool foreign_decode_point(GBytes *bytes, uint32_t p, mpz_ptr residue);
+
 Residue foreign_residue(const Foreign *foreign);

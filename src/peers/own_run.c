@@ -38,10 +38,12 @@ void own_run_put_state(OwnRun *own, Checkpoint *state)
     own_run_put(own, residue);
     if (!state->task.kind->has_residue_types || !state->result_line || state->p % 2 == 0)
         return;
-    checkpoint_assign(&own->final, state);
     residue.iteration = place_of_type(state->p, MAX(state->task.residue_type, 1U));
     residue.res64 = state->result.res64;
     own_run_put(own, residue);
+    if (state->is_trimmed)
+        return;
+    checkpoint_assign(&own->final, state);
     g_autoptr(Checkpoint) usual = checkpoint_copy(state);
     usual->task.residue_type = 0;
     prp_result_residue(usual->residue, usual, NULL);

@@ -143,7 +143,8 @@ bool proof_build(Proof *proof, BatchedEngine *batched, unsigned n_registers, Pro
             build_middle(middle, batched, n_registers, store, level, challenges, &failure))
             proof_store_put_middle(store, level, middle);
         if (failure && is_bad_file(failure)) {
-            notify(notice, "%s; the proof cannot have a power above %u", failure->message, level);
+            notify(notice, TROUBLE "%s; the proof cannot have a power above %u", failure->message,
+                   level);
             proof->power = level;
             break;
         }

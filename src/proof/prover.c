@@ -71,9 +71,10 @@ static void lower(Prover *prover, const char *reason)
     prover->power = prover->power > least_power(prover) ? prover->power - 1 : 0;
     proof_store_lower(prover->store, prover->power);
     if (prover->power)
-        notify(prover->notice, "%s; lowering the proof's power to %u", reason, prover->power);
+        notify(prover->notice, TROUBLE "%s; lowering the proof's power to %u", reason,
+               prover->power);
     else
-        notify(prover->notice, "%s; there will be no proof", reason);
+        notify(prover->notice, TROUBLE "%s; there will be no proof", reason);
 }
 
 static bool try_to_keep(const Prover *prover, const Checkpoint *state, GError **error)
@@ -92,11 +93,62 @@ void prover_keep(Prover *prover, const Checkpoint *state)
     try_to_keep(prover, state, NULL);
 }
 
+/* Reads the points that `level` adds, as far as the test has come, and keeps them if the prover has
+ * a power. Returns how many there are, or -1. */
+static int adopt_level(Prover *prover, const Checkpoint *from, PointSource source, unsigned level,
+                       GError **error)
+{
+    int count = 0;
+    for (uint32_t index = 1; index < 1U << level; index += 2, count++) {
+        const uint32_t iteration = proof_point(from->p, level, index);
+        if (iteration > from->iteration)
+            break;
+        g_autoptr(Checkpoint) point = checkpoint_new(
+            &(Checkpoint){from->p, from->task, .iteration = iteration, .imported = iteration});
+        if (!source.read(source.data, point, error))
+            return -1;
+        prover_keep(prover, point);
+    }
+    return count;
+}
+
+void prover_adopt(Prover *prover, const Checkpoint *from, PointSource source)
+{
+    const uint32_t p = from->p;
+    const unsigned most = proof_limit_power(p, MIN(prover->asked_power, PROOF_MAX_POWER), 0);
+    const unsigned least = MIN(least_power(prover), MAX(best_power(p), 1U));
+    unsigned possible = 0;
+    int points = 0;
+    g_autoptr(GError) gap = NULL;
+    for (int count;
+         possible < most && (count = adopt_level(prover, from, source, possible + 1, &gap)) >= 0;
+         possible++)
+        points += count;
+    /* With no residue to take, the test settles its power like any other. */
+    if (most == 0 || (points == 0 && possible >= least))
+        return;
+    prover->power = proof_store_reserve(prover->store, least, possible, prover->budget);
+    if (prover->power && (prover->power < LEAST_USEFUL_POWER || prover->asked_power != AUTO_POWER))
+        proof_store_mark_asked(prover->store);
+    for (unsigned level = 1; level <= prover->power; level++)
+        adopt_level(prover, from, source, level, NULL);
+    if (prover->power)
+        notify(prover->notice, "M%u keeps its proof, with power %u", p, prover->power);
+    else if (possible >= least)
+        notify(prover->notice,
+               "M%u will have no proof: the disk or the proof-disk setting has too little room", p);
+    else
+        notify(prover->notice,
+               "M%u will have no proof, and so will need a second test, unless the program that "
+               "began it finishes it: llcl takes only PRPLL's residues, and %s",
+               p, gap ? gap->message : "there are too few");
+}
+
 void prover_recheck(Prover *prover)
 {
     if (!prover->power || proof_store_power(prover->store))
         return;
-    notify(prover->notice, "the residues so far are gone; there will be no proof");
+    notify(prover->notice, TROUBLE "the residues so far are gone; there will be no proof");
     prover->power = 0;
 }
 
@@ -186,7 +238,7 @@ bool prover_finish(const Prover *prover, ProofRecord *record, const Plan *plan,
             (is_lost && tries == TRIES && prover_may_retry(prover)))
             return error_pass_on(error, &failure);
         const bool gives_up = tries == TRIES || error_is(failure, LLCL_ERROR_DAMAGED);
-        notify(prover->notice, "the proof failed: %s; %s", failure->message,
+        notify(prover->notice, TROUBLE "the proof failed: %s; %s", failure->message,
                gives_up ? "the result stands without it" : "going back to build it again");
         if (gives_up)
             return true;

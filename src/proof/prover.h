@@ -19,6 +19,16 @@ typedef struct {
 /* Settles the power for a test that goes on from this state, and sets room aside. */
 void prover_plan(Prover *prover, const Checkpoint *from, const Plan *plan);
 
+/* Sets the residue of a state that has its exponent and iteration. */
+typedef struct {
+    bool (*read)(const void *data, Checkpoint *point, GError **error);
+    const void *data;
+} PointSource;
+
+/* Fills the store for a test that another program has brought to this state, for the highest power
+ * that its residues allow. Says what will become of the proof. */
+void prover_adopt(Prover *prover, const Checkpoint *from, PointSource source);
+
 /* Stores the state if the proof needs it. This and the next two may lower the power. */
 void prover_keep(Prover *prover, const Checkpoint *state);
 

@@ -303,8 +303,8 @@ static bool recover(Compute *compute, const GError *failure, uint32_t iteration,
                     error_is(failure, LLCL_ERROR_DEVICE) ? LLCL_ERROR_DEVICE : LLCL_ERROR_CORRUPT,
                     "%s keeps failing: %s", plan_device_name(&recovery->plan), failure->message);
     compute->is_announced = recovery->changes == changes;
-    notify(compute->observer.notice, "by iteration %u, %s; going back to iteration %u%s", iteration,
-           failure->message, checkpoint_reach(compute->good),
+    notify(compute->observer.notice, TROUBLE "by iteration %u, %s; going back to iteration %u%s",
+           iteration, failure->message, checkpoint_reach(compute->good),
            compute->is_announced ? "" : " with another plan");
     return true;
 }
@@ -316,8 +316,9 @@ static bool rewind_to(Compute *compute, Orders orders, GError **error)
     compute->good = orders.rewind;
     compute->is_done = false;
     if (!orders.new_error) {
-        notify(compute->observer.notice, "iteration %u fails it too; going back to iteration %u",
-               orders.failed_at, compute->good->iteration);
+        notify(compute->observer.notice,
+               TROUBLE "iteration %u fails it too; going back to iteration %u", orders.failed_at,
+               compute->good->iteration);
         publish_errors(compute);
         return true;
     }

@@ -3,6 +3,7 @@
 #include "store/lock.h"
 #include "store/proof_store.h"
 #include "store/result.h"
+#include "store/trim.h"
 #include "store/work_file.h"
 
 /* How often a write that the run cannot do without is tried, PAUSE_US apart. */
@@ -43,7 +44,7 @@ static bool store_result(Saver *saver, const Observer *observer, Checkpoint *fin
             return true;
         if (tries >= TRIES && saver->request->last_iteration == TO_THE_END &&
             result_append(saver->storage->results_path, final->result_line, NULL)) {
-            notify(saver->notice, "warning: %s; the result is in %s only", failure->message,
+            notify(saver->notice, TROUBLE "warning: %s; the result is in %s only", failure->message,
                    saver->storage->results_path);
             return true;
         }
@@ -51,8 +52,8 @@ static bool store_result(Saver *saver, const Observer *observer, Checkpoint *fin
             return fail(error, LLCL_ERROR_FILE, "%s; the result is %s", failure->message,
                         final->result_line);
         if (tries == TRIES)
-            notify(saver->notice, "warning: %s; llcl keeps trying to record %s", failure->message,
-                   final->result_line);
+            notify(saver->notice, TROUBLE "warning: %s; llcl keeps trying to record %s",
+                   failure->message, final->result_line);
         g_usleep(PAUSE_US);
     }
 }
@@ -86,12 +87,14 @@ static bool close_job(Saver *saver, const Checkpoint *final, GError **error)
         g_autoptr(GError) failure = NULL;
         if ((!has_proof ||
              proof_store_publish(saver->prover.store, final->result.proof, &failure)) &&
-            saver_write(saver, reported, final->result.is_prime ? UINT_MAX : 1, &failure))
+            saver_write(saver, reported, final->result.is_prime ? UINT_MAX : 1, &failure)) {
+            trim_list(saver->storage->dir, reported);
             return true;
+        }
         if (tries == TRIES && has_checkpoint)
             return error_pass_on(error, &failure);
         if (tries == TRIES) {
-            notify(saver->notice, "warning: %s", failure->message);
+            notify(saver->notice, TROUBLE "warning: %s", failure->message);
             return false;
         }
         g_usleep(PAUSE_US);

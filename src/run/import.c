@@ -2,6 +2,7 @@
 
 #include "jobs/kind.h"
 #include "run/inputs.h"
+#include "run/saver.h"
 
 /* By Gerbicz's identity, the residue is 3 d^(2^block - 1). */
 bool import_resolve_product(Checkpoint *state, uint32_t block, BatchedEngine *batched,
@@ -27,8 +28,8 @@ static bool check(Checkpoint *state, GError **error)
     return job_check_saved(state, error) && state->task.kind->check_import(state, error);
 }
 
-bool import_state(Checkpoint *state, const Storage *storage, bool fresh, NoticeFunction notice,
-                  GError **error)
+bool import_state(Checkpoint *state, const Storage *storage, bool fresh, PointSource points,
+                  NoticeFunction notice, GError **error)
 {
     g_autoptr(Folder) folder = folder_open(storage->dir, state->p, state->task.kind, notice, error);
     if (!folder)
@@ -40,6 +41,11 @@ bool import_state(Checkpoint *state, const Storage *storage, bool fresh, NoticeF
                     folder->path, checkpoint_reach(own));
     checkpoint_take_sum(state);
     const Request request = {.p = state->p, .task = state->task};
-    return check(state, error) && inputs_vacate_folder(folder, &request, storage, error) &&
-           folder_save(folder, state, storage->keep, error);
+    if (!check(state, error) || !inputs_vacate_folder(folder, &request, storage, error))
+        return false;
+    /* No checkpoint may be on disk before the proof's points that it has passed. */
+    Prover prover = saver_new_prover(&request, storage, notice);
+    if (state->task.kind->has_proof)
+        prover_adopt(&prover, state, points);
+    return folder_save(folder, state, storage->keep, error);
 }

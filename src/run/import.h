@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/powers.h"
+#include "proof/prover.h"
 #include "run/request.h"
 #include "store/checkpoint.h"
 
@@ -13,6 +14,6 @@ bool import_resolve_product(Checkpoint *state, uint32_t block, BatchedEngine *ba
                             GError **error);
 
 /* Checks the state as far as that can be done, and saves it as the test's only checkpoint. Fails if
- * there are others, unless `fresh` sets them aside. */
-bool import_state(Checkpoint *state, const Storage *storage, bool fresh, NoticeFunction notice,
-                  GError **error);
+ * there are others, unless `fresh` sets them aside. `points` gives the residues for a proof. */
+bool import_state(Checkpoint *state, const Storage *storage, bool fresh, PointSource points,
+                  NoticeFunction notice, GError **error);

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t keep;               /* Checkpoints. */
     uint32_t proof_power;        /* May be AUTO_POWER. */
     uint64_t proof_bytes;        /* For all the proofs in `dir`. */
+    const char *proof_dir;       /* For their residues, or NULL. */
     int worker;                  /* For `llcl status`: its number in a queue, or -1. */
     unsigned workers;            /* That share `dir`. */
 } Storage;

@@ -202,7 +202,7 @@ static void give_up_on_device(Supervisor *supervisor, const ComputeNews *news)
     outcome->abandoned = true;
     if (supervisor->is_proving && !prover_may_retry(&supervisor->saver.prover)) {
         notify(supervisor->setup->observer.notice,
-               "the device hung on the proof; the result stands without it");
+               TROUBLE "the device hung on the proof; the result stands without it");
         finish(supervisor, (ProofRecord){0});
         return;
     }
@@ -284,7 +284,7 @@ static void supervise(Supervisor *supervisor, Checkpoint *from)
         g_autoptr(GError) failure = NULL;
         if (!saver_save_last(&supervisor->saver, supervisor->good, &failure)) {
             if (outcome->error)
-                notify(supervisor->setup->observer.notice, "%s", outcome->error->message);
+                notify(supervisor->setup->observer.notice, TROUBLE "%s", outcome->error->message);
             g_clear_error(&outcome->error);
             outcome->device_lost = false;
             fail(&outcome->error, LLCL_ERROR_FILE, "cannot save: %s", failure->message);

@@ -20,6 +20,7 @@ static bool load(Saver *saver, const Checkpoint *start, GError **error)
     uint32_t furthest = 0;
     if (!folder ||
         !inputs_prepare_folder(folder, request, saver->storage, start, saver->notice, error) ||
+        (request->task.kind->has_proof && !proof_store_check_place(saver->prover.store, error)) ||
         !folder_load(folder, request->last_iteration, &saver->saved, error) ||
         !folder_furthest(folder, &furthest, error))
         return false;
@@ -47,16 +48,21 @@ static Checkpoint *resume(const Saver *saver)
     return checkpoint_ref(saved);
 }
 
+Prover saver_new_prover(const Request *request, const Storage *storage, NoticeFunction notice)
+{
+    return (Prover){.store = {storage->dir, request->p},
+                    .budget = {storage->proof_bytes, MAX(storage->workers, 1U), storage->keep,
+                               storage->proof_dir},
+                    .asked_power = storage->proof_power,
+                    .is_assignment = request->is_assignment,
+                    .notice = notice};
+}
+
 Checkpoint *saver_open(Saver *saver, const Request *request, const Storage *storage,
                        NoticeFunction notice, GError **error)
 {
-    const Prover prover = {
-        .store = {storage->dir, request->p},
-        .budget = {storage->proof_bytes, MAX(storage->workers, 1U), storage->keep},
-        .asked_power = storage->proof_power,
-        .is_assignment = request->is_assignment,
-        .notice = notice};
-    *saver = (Saver){request, storage, notice, .prover = prover};
+    *saver =
+        (Saver){request, storage, notice, .prover = saver_new_prover(request, storage, notice)};
     if (request->shift != RANDOM_SHIFT && request->shift >= request->p) {
         fail(error, LLCL_ERROR_USAGE, "the shift must be less than the exponent, %u", request->p);
         return NULL;
@@ -134,6 +140,7 @@ void saver_save(Saver *saver, Checkpoint *state)
     saver->retry_us = g_get_monotonic_time() + RETRY_US;
     if (!was_failing)
         notify(saver->notice,
+               TROUBLE
                "warning: cannot save (%s); the older checkpoints stand, and llcl keeps trying",
                failure->message);
 }

@@ -18,6 +18,8 @@ typedef struct {
     Prover prover;
 } Saver;
 
+Prover saver_new_prover(const Request *request, const Storage *storage, NoticeFunction notice);
+
 /* Returns the state to go on from: a checkpoint, or the start of the test. */
 Checkpoint *saver_open(Saver *saver, const Request *request, const Storage *storage,
                        NoticeFunction notice, GError **error);

@@ -3,6 +3,9 @@
 
 #include "jobs/task.h"
 
+/* A running test posts every second, so one that is silent this long has hung. */
+#define ACTIVITY_STALE_US (30 * G_USEC_PER_SEC)
+
 typedef struct {
     const JobKind *kind;
     int worker; /* -1 outside a queue. */

@@ -62,7 +62,15 @@ static char *encode_header(const Checkpoint *checkpoint)
                   "result", checkpoint->result_line, "reported", checkpoint->reported));
     if (changes->fp64)
         json_object_set_new(header, "detour-fp64", json_true());
+    if (checkpoint->is_trimmed)
+        json_object_set_new(header, "trimmed", json_true());
     return json_dumps(header, JSON_COMPACT);
+}
+
+/* A trimmed residue has the room of 65 bits, since 64 ones would stand for zero. */
+static uint32_t stored_bits(const Checkpoint *checkpoint)
+{
+    return checkpoint->is_trimmed ? 65 : checkpoint->p;
 }
 
 GBytes *checkpoint_encode(const Checkpoint *checkpoint)
@@ -71,7 +79,7 @@ GBytes *checkpoint_encode(const Checkpoint *checkpoint)
     g_autofree char *header = g_strconcat(VERSION_LINE, json, "\n", NULL);
     GByteArray *bytes = g_byte_array_new();
     g_byte_array_append(bytes, (const uint8_t *)header, (guint)strlen(header));
-    mersenne_export(bytes, checkpoint->residue, checkpoint->p);
+    mersenne_export(bytes, checkpoint->residue, stored_bits(checkpoint));
     if (checkpoint->ahead.iteration) {
         mersenne_export(bytes, checkpoint->ahead.residue, checkpoint->p);
         mersenne_export(bytes, checkpoint->ahead.product, checkpoint->p);
@@ -102,7 +110,8 @@ static bool is_consistent(const Checkpoint *checkpoint)
            checkpoint->iteration <= total && checkpoint->elapsed_us >= 0 &&
            checkpoint->elapsed_us < INT64_MAX / 2 && (!ahead->iteration || ahead_fits) &&
            (checkpoint->iteration == total) == (checkpoint->result_line != NULL) &&
-           (checkpoint->result_line || !checkpoint->reported);
+           (checkpoint->result_line || !checkpoint->reported) &&
+           (checkpoint->reported || !checkpoint->is_trimmed);
 }
 
 static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
@@ -137,6 +146,7 @@ static bool decode_header(Checkpoint *checkpoint, const char *text, size_t size)
     checkpoint->result_line = g_strdup(result);
     checkpoint->result = result ? result_parse(result) : (Result){0};
     checkpoint->reported = reported;
+    checkpoint->is_trimmed = json_is_true(json_object_get(header, "trimmed"));
 
     return is_consistent(checkpoint);
 }
@@ -165,13 +175,13 @@ Checkpoint *checkpoint_decode(GBytes *bytes, GError **error)
     g_autoptr(Checkpoint) checkpoint = checkpoint_new(&(Checkpoint){0});
     if (!newline || !decode_header(checkpoint, header, (size_t)(newline - header)) ||
         (size_t)(end - newline - 1) !=
-            (checkpoint->ahead.iteration ? 3 : 1) * mersenne_bytes(checkpoint->p))
+            (checkpoint->ahead.iteration ? 3 : 1) * mersenne_bytes(stored_bits(checkpoint)))
         return refuse(error, LLCL_ERROR_DAMAGED, "its header is not valid");
     mpz_ptr residues[] = {checkpoint->residue, checkpoint->ahead.residue,
                           checkpoint->ahead.product};
     const size_t step = mersenne_bytes(checkpoint->p);
     for (size_t i = 0; i < (checkpoint->ahead.iteration ? 3U : 1U); i++)
-        if (!mersenne_import(residues[i], newline + 1 + i * step, checkpoint->p))
+        if (!mersenne_import(residues[i], newline + 1 + i * step, stored_bits(checkpoint)))
             return refuse(error, LLCL_ERROR_DAMAGED, "its residue is out of range");
     if (!checkpoint_check_intact(checkpoint, NULL))
         return refuse(error, LLCL_ERROR_DAMAGED,

@@ -57,6 +57,7 @@ Folder *folder_open(const char *dir, uint32_t p, const JobKind *kind, NoticeFunc
         (!kind->has_proof || file_check_links(proof_path, &failure)))
         folder->claim = claim_take(lock_path, &failure);
     if (!failure) {
+        g_utime(folder->path, NULL); /* The census must look at it again. */
         file_remove_matching(folder->path, ".*\\.ckpt" FILE_TEMPORARY_SUFFIX);
         return folder;
     }
@@ -100,7 +101,7 @@ static bool read_or_set_aside(Folder *folder, uint32_t iteration, bool checks_re
         return error_pass_on(error, &failure);
     g_autofree char *aside = file_set_aside(path, "damaged", error);
     if (aside)
-        notify(folder->notice, "%s; it is now %s", failure->message, aside);
+        notify(folder->notice, TROUBLE "%s; it is now %s", failure->message, aside);
     return aside;
 }
 

@@ -1,6 +1,5 @@
 #include "store/lock.h"
 
-#include "base/claim.h"
 #include "base/file.h"
 
 #include <glib/gstdio.h>
@@ -57,4 +56,16 @@ void lock_clear_stale(const char *path)
     Lock *lock = file_is_named(lock_path) ? lock_try(path, NULL) : NULL;
     if (lock)
         lock_release(lock);
+}
+
+Claim *lock_claim_briefly(const char *dir, const char *name)
+{
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+    for (unsigned tries = 1;; tries++) {
+        g_autoptr(GError) failure = NULL;
+        Claim *claim = claim_take(path, &failure);
+        if (!error_is(failure, LLCL_ERROR_BUSY) || tries == LOCK_QUIET_TRIES)
+            return claim;
+        g_usleep(LOCK_PAUSE_US);
+    }
 }

@@ -5,7 +5,7 @@
  * for what it is, and taken over. */
 #pragma once
 
-#include "base/error.h"
+#include "base/claim.h"
 
 /* Whoever must have a lock tries for ever, this far apart, and says so after this many tries. */
 #define LOCK_PAUSE_US 20000
@@ -20,3 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lock, lock_release)
 
 /* Removes the lock if a crash of llcl left it. */
 void lock_clear_stale(const char *path);
+
+/* Waits a second for a claim that its holders keep for a moment only. NULL if it cannot be had. */
+Claim *lock_claim_briefly(const char *dir, const char *name);

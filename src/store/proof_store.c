@@ -1,6 +1,5 @@
 #include "store/proof_store.h"
 
-#include "base/claim.h"
 #include "base/file.h"
 #include "jobs/prp.h"
 #include "math/proof_layout.h"
@@ -9,8 +8,12 @@
 #include "store/lock.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 #define POINT_PATTERN "[0-9]{10}\\.residue"
+
+#define PLACE_NAME "place"
+#define MAX_PLACE_BYTES 65536
 
 /* A checkpoint with work ahead is three residues. */
 #define CHECKPOINT_RESIDUES 3
@@ -31,6 +34,49 @@ G_GNUC_PRINTF(2, 3) static char *path_of(ProofStore store, const char *format, .
 static char *store_path(ProofStore store)
 {
     return path_of(store, "%s", "");
+}
+
+/* The other folder that the store at `path` keeps its residues in, or NULL. */
+static char *read_place(const char *path)
+{
+    g_autofree char *note = g_build_filename(path, PLACE_NAME, NULL);
+    g_autoptr(GBytes) place = file_read_kept(note, MAX_PLACE_BYTES, NULL);
+    return place && g_bytes_get_size(place) ? g_strdup(g_bytes_get_data(place, NULL)) : NULL;
+}
+
+static char *place_of(ProofStore store)
+{
+    g_autofree char *path = store_path(store);
+    return read_place(path);
+}
+
+/* The folder that has the residues, and a file in it. */
+static char *data_dir(ProofStore store)
+{
+    char *place = place_of(store);
+    return place ? place : store_path(store);
+}
+
+static char *data_path(ProofStore store, const char *start, int digits, uint32_t number,
+                       const char *end)
+{
+    g_autofree char *dir = data_dir(store);
+    g_autofree char *name = g_strdup_printf("%s%0*u%s", start, digits, number, end);
+    return g_build_filename(dir, name, NULL);
+}
+
+#define point_path(store, iteration) data_path(store, "", 10, iteration, ".residue")
+#define middle_path(store, level) data_path(store, "middle-", 1, level, ".residue")
+#define built_path(store, power) data_path(store, "", 1, power, ".built")
+
+bool proof_store_check_place(ProofStore store, GError **error)
+{
+    g_autofree char *place = place_of(store), *path = store_path(store);
+    return !place || g_file_test(place, G_FILE_TEST_IS_DIR) ||
+           fail(error, LLCL_ERROR_FILE,
+                "the proof's residues are in %s, which is not there; mount its disk, or delete %s "
+                "to go on without a proof",
+                place, path);
 }
 
 /* The points, the middles and the proof. */
@@ -62,14 +108,15 @@ void proof_store_mark_asked(ProofStore store)
 
 bool proof_store_is_empty(ProofStore store)
 {
-    g_autofree char *path = store_path(store);
+    g_autofree char *path = data_dir(store);
     g_autoptr(GPtrArray) paths = file_list(path, ".*\\.(residue|built)", NULL);
     return paths && paths->len == 0;
 }
 
 static int64_t bytes_of_points(const char *path, uint32_t p)
 {
-    g_autoptr(GPtrArray) points = file_list(path, POINT_PATTERN, NULL);
+    g_autofree char *place = read_place(path);
+    g_autoptr(GPtrArray) points = file_list(place ? place : path, POINT_PATTERN, NULL);
     return (int64_t)(points ? points->len * mersenne_bytes(p) : 0);
 }
 
@@ -90,11 +137,13 @@ static uint64_t free_bytes(ProofStore store)
     return os_disk_free_bytes(folder);
 }
 
-/* What is left of the budget and of the disk once the other stores are full. */
-static int64_t room_left(ProofStore store, ProofBudget budget)
+/* What is left of the budget and of the disk once the other stores are full. The two places may be
+ * on one disk, so every store and checkpoint counts against either. */
+static int64_t room_left(ProofStore store, ProofBudget budget, const char *place)
 {
     int64_t in_budget = (int64_t)budget.bytes;
-    int64_t on_disk = (int64_t)free_bytes(store) - SPARE_BYTES -
+    int64_t on_disk = (int64_t)(place ? os_disk_free_bytes(place) : free_bytes(store)) -
+                      SPARE_BYTES -
                       (int64_t)(mersenne_bytes(store.p) * CHECKPOINT_RESIDUES *
                                 (budget.checkpoints + 2ULL) * budget.workers);
     g_autoptr(GArray) exponents = folder_list(store.dir);
@@ -108,37 +157,39 @@ static int64_t room_left(ProofStore store, ProofBudget budget)
     return MIN(MIN(in_budget, on_disk), (int64_t)(budget.bytes / budget.workers));
 }
 
-/* It is held for a moment only. Without it, two tests may at worst count on the same room. */
-static Claim *claim_budget(const char *dir)
+/* Work folders may share a place, and stores that are set aside stay in it, so each has a name of
+ * its own. The folder is made first, since a note without it stops the test. */
+static bool make_place(ProofStore store, const char *place)
 {
-    g_autofree char *path = g_build_filename(dir, ".proof-budget.llcl", NULL);
-    for (unsigned tries = 1;; tries++) {
-        g_autoptr(GError) failure = NULL;
-        Claim *claim = claim_take(path, &failure);
-        if (!error_is(failure, LLCL_ERROR_BUSY) || tries == LOCK_QUIET_TRIES)
-            return claim;
-        g_usleep(LOCK_PAUSE_US);
-    }
+    g_autofree char *name = g_strdup_printf("llcl-%u-%08x", store.p, g_random_int());
+    g_autofree char *path = g_build_filename(place, name, NULL), *note = path_of(store, PLACE_NAME);
+    g_autoptr(GBytes) text = g_bytes_new(path, strlen(path));
+    return file_is_named(note) ||
+           (file_make_dir(path, 0777, NULL) && file_replace(note, text, NULL));
 }
 
 unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, ProofBudget budget)
 {
-    g_autoptr(Claim) claim = claim_budget(store.dir);
-    const int64_t room = room_left(store, budget);
+    /* Without it, two tests may at worst count on the same room. */
+    g_autoptr(Claim) claim = lock_claim_briefly(store.dir, ".proof-budget.llcl");
+    g_autofree char *place = budget.place ? os_path_resolve(budget.place) : NULL;
+    const int64_t room = room_left(store, budget, place);
     unsigned power = most;
     while (power && (int64_t)proof_store_need(store.p, power) > room)
         power--;
     g_autofree char *folder = store_path(store), *mark = path_of(store, "power-%u", power);
-    const bool is_reserved =
-        power >= MAX(least, 1U) && file_make_dir(folder, 0777, NULL) && file_touch(mark, NULL);
+    const bool is_reserved = power >= MAX(least, 1U) && file_make_dir(folder, 0777, NULL) &&
+                             (!place || make_place(store, place)) && file_touch(mark, NULL);
     return is_reserved ? power : 0;
 }
 
 void proof_store_lower(ProofStore store, unsigned power)
 {
-    g_autofree char *folder = store_path(store);
+    g_autofree char *folder = store_path(store), *data = data_dir(store);
     if (power == 0) {
+        file_remove_matching(data, ".*\\.(residue|built)(" FILE_TEMPORARY_SUFFIX ")?");
         file_remove_matching(folder, "[^.].*");
+        g_rmdir(data);
         g_rmdir(folder);
         return;
     }
@@ -147,10 +198,9 @@ void proof_store_lower(ProofStore store, unsigned power)
     g_autofree char *to = path_of(store, "power-%u", power);
     if (power < before)
         file_move(from, to, NULL);
-    file_remove_matching(folder, ".*" FILE_TEMPORARY_SUFFIX);
+    file_remove_matching(data, ".*" FILE_TEMPORARY_SUFFIX);
     for (uint32_t index = 1; power < before && index < 1U << before; index++) {
-        g_autofree char *path =
-            path_of(store, "%010u.residue", proof_point(store.p, before, index));
+        g_autofree char *path = point_path(store, proof_point(store.p, before, index));
         if (index % (1U << (before - power)) != 0)
             g_unlink(path);
     }
@@ -158,18 +208,20 @@ void proof_store_lower(ProofStore store, unsigned power)
 
 bool proof_store_disk_is_full(ProofStore store)
 {
-    return free_bytes(store) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
+    g_autofree char *place = place_of(store);
+    return !place &&
+           free_bytes(store) < (CHECKPOINT_RESIDUES + 1) * mersenne_bytes(store.p) + 65536;
 }
 
 bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error)
 {
-    g_autofree char *path = path_of(store, "%010u.residue", state->iteration);
+    g_autofree char *path = point_path(store, state->iteration);
     return checkpoint_write(state, path, error);
 }
 
 Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError **error)
 {
-    g_autofree char *path = path_of(store, "%010u.residue", iteration);
+    g_autofree char *path = point_path(store, iteration);
     g_autoptr(Checkpoint) state = checkpoint_read(path, store.p, error);
     os_file_uncache(path); /* Otherwise that takes its time when the points are deleted. */
     if (!state || state->iteration == iteration)
@@ -180,7 +232,7 @@ Checkpoint *proof_store_get_point(ProofStore store, uint32_t iteration, GError *
 
 void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
 {
-    g_autofree char *path = path_of(store, "middle-%u.residue", level);
+    g_autofree char *path = middle_path(store, level);
     g_unlink(path);
     if (!middle)
         return;
@@ -194,7 +246,7 @@ void proof_store_put_middle(ProofStore store, unsigned level, mpz_srcptr middle)
 
 bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle)
 {
-    g_autofree char *path = path_of(store, "middle-%u.residue", level);
+    g_autofree char *path = middle_path(store, level);
     g_autoptr(Checkpoint) record = checkpoint_read(path, store.p, NULL);
     if (record)
         mpz_swap(middle, record->residue);
@@ -203,7 +255,7 @@ bool proof_store_get_middle(ProofStore store, unsigned level, mpz_ptr middle)
 
 bool proof_store_put_proof(ProofStore store, unsigned power, GBytes *proof, GError **error)
 {
-    g_autofree char *folder = store_path(store), *path = path_of(store, "%u.built", power);
+    g_autofree char *folder = data_dir(store), *path = built_path(store, power);
     if (file_replace(path, proof, NULL))
         return true;
     file_remove_matching(folder, POINT_PATTERN);
@@ -251,7 +303,9 @@ static bool move_into_place(ProofStore store, const char *from, ProofRecord proo
 
 bool proof_store_publish(ProofStore store, ProofRecord proof, GError **error)
 {
-    g_autofree char *from = path_of(store, "%u.built", proof.power);
+    g_autofree char *from = built_path(store, proof.power);
+    if (proof.power && !proof_store_check_place(store, error))
+        return false;
     if (proof.power && !os_path_is_missing(from) && !move_into_place(store, from, proof, error))
         return false;
     proof_store_lower(store, 0);

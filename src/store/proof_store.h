@@ -1,5 +1,6 @@
 /* The folder llcl-<p>/proof, which holds a proof's residues until it is built: those at its points,
- * then its middles, then the proof itself. The first two are in the checkpoint format. */
+ * then its middles, then the proof itself. The first two are in the checkpoint format. All three
+ * may be in another folder, which a note in this one names. */
 #pragma once
 
 #include "store/checkpoint.h"
@@ -14,7 +15,11 @@ typedef struct {
     uint64_t bytes;
     unsigned workers;
     unsigned checkpoints; /* That each worker keeps. */
+    const char *place;    /* The folder in which new stores keep their residues, or NULL. */
 } ProofBudget;
+
+/* Fails if the store's residues are in another folder that is out of reach. */
+bool proof_store_check_place(ProofStore store, GError **error);
 
 uint64_t proof_store_need(uint32_t p, unsigned power);
 
@@ -35,7 +40,7 @@ unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, Pr
 /* Deletes the residues that only powers above this need, and gives their room back. */
 void proof_store_lower(ProofStore store, unsigned power);
 
-/* Whether the disk lacks room for a checkpoint. */
+/* Whether the disk lacks room for a checkpoint, and has the residues. */
 bool proof_store_disk_is_full(ProofStore store);
 
 bool proof_store_put_point(ProofStore store, const Checkpoint *state, GError **error);

@@ -77,6 +77,21 @@ Text *result_read_file(const char *path, GError **error)
     return bytes ? text_decode(bytes) : NULL;
 }
 
+char *result_cut_line(Text *text, size_t *place)
+{
+    while (*place < text->string->len) {
+        char *line = text->string->str + *place;
+        const size_t size = strcspn(line, "\r\n");
+        line[size] = '\0';
+        *place += size + 1;
+        line += g_str_has_prefix(line, "\uFEFF") ? strlen("\uFEFF") : 0;
+        line += strspn(line, " \t");
+        if (*g_strchomp(line))
+            return line;
+    }
+    return NULL;
+}
+
 bool result_is_recorded(const char *path, const char *line)
 {
     g_autoptr(Text) text = result_read_file(path, NULL);

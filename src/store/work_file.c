@@ -143,9 +143,10 @@ static void edit_clear(Edit *edit)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edit, edit_clear)
 
-static bool edit_begin(Edit *edit, const char *path, GError **error)
+/* Takes over the lock, and fails if that is NULL. */
+static bool edit_begin(Edit *edit, Lock *lock, const char *path, GError **error)
 {
-    *edit = (Edit){.lock = lock_try(path, error), .leaving = g_hash_table_new(NULL, NULL)};
+    *edit = (Edit){.lock = lock, .leaving = g_hash_table_new(NULL, NULL)};
     if (edit->lock && shared_file_open(&edit->file, path, WORK_FILE_MAX_BYTES, error))
         edit->text = text_decode(edit->file.contents);
     return edit->text;
@@ -209,12 +210,49 @@ static void mark_lines(GHashTable *numbers, const WorkList *list, const Job *job
 bool work_file_remove(const char *path, const GArray *jobs, GError **error)
 {
     g_auto(Edit) edit;
-    if (!edit_begin(&edit, path, error))
+    if (!edit_begin(&edit, lock_try(path, error), path, error))
         return false;
     g_autoptr(WorkList) list = parse(edit.text);
     for (unsigned i = 0; i < jobs->len; i++)
         mark_lines(edit.leaving, list, &g_array_index(jobs, Job, i));
     return edit_commit(&edit, error);
+}
+
+static unsigned last_job_line(const WorkList *list)
+{
+    return list->jobs->len ? g_array_index(list->jobs, Job, list->jobs->len - 1).line : 0;
+}
+
+/* Needs the lock. Appends a copy of the job's line, unless the last job is one. */
+static bool repeat_at_end(const char *path, const Job *job, NoticeFunction notice, GError **error)
+{
+    g_autoptr(Text) text = read_text(path, error);
+    if (!text)
+        return false;
+    g_autoptr(WorkList) list = parse(text);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    mark_lines(numbers, list, job);
+    if (g_hash_table_contains(numbers, GUINT_TO_POINTER(last_job_line(list))))
+        return true;
+    g_auto(TextLine) line = {0};
+    while (text_next_line(text, &line))
+        if (g_hash_table_contains(numbers, GUINT_TO_POINTER(line.number)))
+            return append(path, text, g_string_append_c(line.content, '\n'), notice, error);
+    return true;
+}
+
+/* A crash between the two steps leaves a repeat, which is no second job. */
+bool work_file_move_to_end(const char *path, const Job *job, NoticeFunction notice, GError **error)
+{
+    g_autoptr(Lock) lock = lock_try(path, error);
+    g_auto(Edit) edit = {0};
+    if (!lock || !repeat_at_end(path, job, notice, error) ||
+        !edit_begin(&edit, g_steal_pointer(&lock), path, error))
+        return false;
+    g_autoptr(WorkList) list = parse(edit.text);
+    mark_lines(edit.leaving, list, job);
+    return !g_hash_table_remove(edit.leaving, GUINT_TO_POINTER(last_job_line(list))) ||
+           edit_commit(&edit, error);
 }
 
 /* The lines that hold something, as `append` takes them, less one that is still being written. Adds
@@ -284,7 +322,7 @@ bool work_file_merge(const char *path, const char *additions_path, const char *t
     g_autoptr(Lock) lock = lock_try(path, error);
     g_autoptr(Text) text = lock ? read_text(path, error) : NULL;
     g_auto(Edit) edit = {0};
-    if (!text || !edit_begin(&edit, additions_path, error))
+    if (!text || !edit_begin(&edit, lock_try(additions_path, error), additions_path, error))
         return false;
     g_autoptr(GString) added = whole_lines(edit.text, edit.file.writers, edit.leaving);
     if (!ends_with(text, added) && !append(path, text, added, notice, error))

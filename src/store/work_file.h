@@ -37,6 +37,9 @@ bool work_file_append(const char *path, char *const *lines, NoticeFunction notic
  * program has the file open for writing, they are only blanked, and a later call cuts them out. */
 bool work_file_remove(const char *path, const GArray *jobs, GError **error);
 
+/* Moves that line behind the last job. */
+bool work_file_move_to_end(const char *path, const Job *job, NoticeFunction notice, GError **error);
+
 /* Moves the lines of an additions file to the end, and deletes it unless a program may have it open
  * for writing. One that llcl may not write is first renamed to `taken_path`, which a failure or a
  * crash then leaves as one more additions file. */

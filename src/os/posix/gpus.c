@@ -2,6 +2,7 @@
 #include "os/gpus.h"
 
 #include "os/path.h"
+#include "os/sensors.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -141,4 +142,25 @@ char *os_gpus_amd_address(const char *place)
         found = g_path_get_basename(dirs->pdata[i]);
     }
     return found ? g_steal_pointer(&found) : g_strconcat("0000:", place, NULL);
+}
+
+static double read_number(const char *dir, const char *name)
+{
+    g_autofree char *line = read_line(dir, name);
+    return g_ascii_strtod(line, NULL);
+}
+
+/* In hwmon's units: thousandths of a degree, microwatts and hertz. */
+Sensors os_sensors_read(const char *pci)
+{
+    g_autofree char *bus = system_path("/sys/bus/pci/devices");
+    g_autofree char *dir = g_build_filename(bus, pci, "hwmon", NULL);
+    g_autoptr(GPtrArray) chips = os_folder_list(dir, "hwmon[0-9]+", NULL);
+    if (!chips || chips->len == 0)
+        return (Sensors){0};
+    const char *chip = chips->pdata[0];
+    const double average = read_number(chip, "power1_average");
+    return (Sensors){read_number(chip, "temp1_input") / 1e3,
+                     (average > 0 ? average : read_number(chip, "power1_input")) / 1e6,
+                     read_number(chip, "freq1_input") / 1e6};
 }

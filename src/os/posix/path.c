@@ -18,6 +18,7 @@ OsStatus os_path_status(const char *path)
     return (OsStatus){S_ISREG(status.st_mode)   ? OS_PLAIN_FILE
                       : S_ISDIR(status.st_mode) ? OS_FOLDER
                                                 : OS_PIPE_OR_DEVICE,
+                      (uint64_t)status.st_size,
                       status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000,
                       {status.st_ino, (uint64_t)status.st_size, (uint64_t)status.st_ctim.tv_sec,
                        (uint64_t)status.st_ctim.tv_nsec}};

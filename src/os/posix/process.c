@@ -5,18 +5,20 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define PROGRAM "/proc/self/exe"
 
-/* Where a child has the pipe for its beats. */
+/* Where a child has the pipe to its parent. */
 #define PIPE 3
 
 struct OsChild {
     GPid pid;
     int pipe; /* -1 once it is closed. */
+    bool leads_group;
 };
 
 void os_process_init(char **arguments)
@@ -44,20 +46,31 @@ static void bind_to_parent(void *parent)
         _exit(EXIT_FAILURE);
 }
 
+static bool make_pipe(int ends[2], GError **error)
+{
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0)
+        return true;
+    posix_fail(error);
+    g_prefix_error(error, "cannot make a pipe: ");
+    return false;
+}
+
+/* Only the parent speaks to the service manager. */
+static char **without_service(char **environment)
+{
+    return g_environ_unsetenv(environment, "NOTIFY_SOCKET");
+}
+
 OsChild *os_child_start(char **arguments, char **environment, GError **error)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) {
-        posix_fail(error);
-        g_prefix_error(error, "cannot make a pipe: ");
+    if (!make_pipe(ends, error))
         return NULL;
-    }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, PROGRAM);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    /* Only the parent speaks to the service manager. */
-    g_auto(GStrv) variables = g_environ_unsetenv(g_strdupv(environment), "NOTIFY_SOCKET");
+    g_auto(GStrv) variables = without_service(g_strdupv(environment));
     OsChild child = {.pipe = ends[0]};
     const bool started = g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)command, (const char *const *)variables,
@@ -70,6 +83,34 @@ OsChild *os_child_start(char **arguments, char **environment, GError **error)
     return started ? g_memdup2(&child, sizeof child) : NULL;
 }
 
+/* It would inherit the signals that llcl blocks, and get the terminal's. */
+static void set_apart(void *unused G_GNUC_UNUSED)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+}
+
+/* The input is in the pipe before the program starts, so it need not read. */
+OsChild *os_program_start(const char *path, const char *dir, const char *input, GError **error)
+{
+    int ends[2];
+    if (!make_pipe(ends, error))
+        return NULL;
+    const bool is_written = write(ends[1], input, strlen(input)) >= 0 || posix_fail(error);
+    close(ends[1]);
+    g_auto(GStrv) variables = without_service(g_get_environ());
+    OsChild child = {.pipe = -1, .leads_group = true};
+    const bool started = is_written && g_spawn_async_with_fds(
+                                           dir, (char *[]){(char *)path, NULL}, variables,
+                                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
+                                               G_SPAWN_STDERR_TO_DEV_NULL,
+                                           set_apart, NULL, &child.pid, ends[0], -1, -1, error);
+    close(ends[0]);
+    return started ? g_memdup2(&child, sizeof child) : NULL;
+}
+
 bool os_child_ask_to_stop(OsChild *child)
 {
     return kill(child->pid, SIGTERM) == 0;
@@ -77,7 +118,7 @@ bool os_child_ask_to_stop(OsChild *child)
 
 void os_child_kill(OsChild *child)
 {
-    kill(child->pid, SIGKILL);
+    kill(child->leads_group ? -child->pid : child->pid, SIGKILL);
 }
 
 void os_children_wait(OsChild *const *children, unsigned count, int timeout_ms)
@@ -93,22 +134,27 @@ bool os_child_is_ending(const OsChild *child)
     return child->pipe < 0;
 }
 
-bool os_child_take_beats(OsChild *child)
+bool os_child_receive(OsChild *child, GString *received)
 {
-    char beats[256];
-    const ssize_t count = child->pipe >= 0 ? read(child->pipe, beats, sizeof beats) : -1;
+    const size_t before = received->len;
+    char part[4096];
+    ssize_t count = -1;
+    while (child->pipe >= 0 && (count = read(child->pipe, part, sizeof part)) > 0)
+        g_string_append_len(received, part, count);
     if (count == 0) {
         close(child->pipe);
         child->pipe = -1;
     }
-    return count > 0;
+    return received->len > before;
 }
 
-bool os_child_collect(OsChild *child, OsExit *ending)
+bool os_child_collect(OsChild *child, GString *received, OsExit *ending)
 {
     int status;
     if (waitpid(child->pid, &status, WNOHANG) != child->pid)
         return false;
+    if (received)
+        os_child_receive(child, received);
     *ending = (OsExit){WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                        WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : NULL};
     if (child->pipe >= 0)
@@ -122,7 +168,7 @@ void os_child_init(void)
     fcntl(PIPE, F_SETFD, FD_CLOEXEC);
 }
 
-bool os_child_beat(void)
+bool os_child_send(const char *text)
 {
-    return write(PIPE, "", 1) == 1;
+    return write(PIPE, text, strlen(text)) > 0;
 }

@@ -13,6 +13,7 @@ void os_service_report(ServiceState state G_GNUC_UNUSED)
         [SERVICE_READY] = "READY=1",
         [SERVICE_WAITING] = "WATCHDOG=1\nSTATUS=Waiting for work",
         [SERVICE_TESTING] = "WATCHDOG=1\nSTATUS=Testing",
+        [SERVICE_PAUSED] = "WATCHDOG=1\nSTATUS=Paused",
         [SERVICE_STOPPING] = "STOPPING=1",
     };
     sd_notify(0, messages[state]);

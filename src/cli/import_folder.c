@@ -1,0 +1,163 @@
+#include "cli/import_folder.h"
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "peers/foreign.h"
+#include "peers/foreign_folder.h"
+#include "run/inputs.h"
+#include "store/folder.h"
+
+typedef struct {
+    const char *path;
+    Job job;
+    uint32_t iteration;
+} Save;
+
+typedef struct {
+    Settings *settings;
+    const char *dir;
+    GPtrArray *lines; /* To be queued, */
+    GArray *jobs;     /* and the Job of each. */
+    unsigned tests, failures;
+} Move;
+
+static bool is_same_test(const Job *a, const Job *b)
+{
+    return a->p == b->p && a->task.kind == b->task.kind;
+}
+
+static int furthest_first(const void *first, const void *second)
+{
+    const Save *a = first, *b = second;
+    return a->job.p != b->job.p ? (a->job.p > b->job.p) - (a->job.p < b->job.p)
+           : !is_same_test(&a->job, &b->job)
+               ? g_strcmp0(a->job.task.kind->name, b->job.task.kind->name)
+               : (a->iteration < b->iteration) - (a->iteration > b->iteration);
+}
+
+static GArray *read_saves(const GPtrArray *paths, unsigned *unreadable)
+{
+    GArray *saves = g_array_new(false, false, sizeof(Save));
+    for (unsigned i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_auto(Foreign) foreign;
+        g_autoptr(GError) failure = NULL;
+        if (foreign_read(&foreign, path, &failure)) {
+            const Checkpoint *state = foreign.state;
+            g_array_append_vals(
+                saves, &(Save){path, {state->p, .task = state->task}, state->iteration}, 1);
+        } else {
+            output_noticef("passing over %s: %s", path, failure->message);
+            ++*unreadable;
+        }
+    }
+    g_array_sort(saves, furthest_first);
+    return saves;
+}
+
+/* llcl may have done a job since an earlier import of the same folder. */
+static bool is_done_here(const Move *move, const Job *job)
+{
+    g_autoptr(Checkpoint) own =
+        folder_peek(move->settings->run.storage.dir, job->p, job->task.kind, false);
+    return own && own->result_line && !move->settings->run.request.fresh &&
+           (!*job->task.aid || g_str_equal(job->task.aid, own->task.aid));
+}
+
+static void add_line(Move *move, const char *line, const Job *job)
+{
+    g_array_append_vals(move->jobs, job, 1);
+    if (!is_done_here(move, job))
+        g_ptr_array_add(move->lines, g_strdup(line));
+}
+
+static bool read_lines(Move *move, GError **error)
+{
+    g_autoptr(GPtrArray) lines = foreign_folder_work_lines(move->dir, error);
+    for (unsigned i = 0; lines && i < lines->len; i++) {
+        const char *line = lines->pdata[i];
+        Job job;
+        g_autoptr(GError) failure = NULL;
+        if (!work_line_parse(line, &job, &failure))
+            output_noticef("leaving the line \"%.100s\": %s", line, failure->message);
+        else if (job.p)
+            add_line(move, line, &job);
+    }
+    return lines;
+}
+
+static bool has_line(const Move *move, const Job *job)
+{
+    for (unsigned i = 0; i < move->jobs->len; i++)
+        if (is_same_test(&g_array_index(move->jobs, Job, i), job))
+            return true;
+    return false;
+}
+
+/* Some programs leave saves behind when a test ends. */
+static bool is_wanted(const Move *move, const Save *save)
+{
+    const Job *job = &save->job;
+    const JobKind *kind = job->task.kind;
+    g_autoptr(Checkpoint) own = folder_peek(move->settings->run.storage.dir, job->p, kind, false);
+    if (save->iteration == task_iterations(&job->task, job->p) ||
+        (!has_line(move, job) && foreign_folder_has_result(move->dir, job->p, kind)))
+        output_noticef("passing over M%u%s, which is finished", job->p, kind->label);
+    else if (own && !move->settings->run.request.fresh)
+        output_noticef(
+            "passing over M%u%s, which llcl has at iteration %u; --fresh sets that aside", job->p,
+            kind->label, checkpoint_reach(own));
+    else
+        return true;
+    return false;
+}
+
+/* The saves from `save` to `end` are one test's. */
+static void take_test(Move *move, const Save *save, const Save *end, ImportFunction *import)
+{
+    move->tests++;
+    if (!is_wanted(move, save))
+        return;
+    for (; save < end; save++) {
+        const bool is_listed = has_line(move, &save->job);
+        const bool gets_line = !is_listed && !inputs_lack_factors(&save->job.task);
+        g_autoptr(GError) failure = NULL;
+        if (import(move->settings, save->path, is_listed || gets_line, &failure)) {
+            g_autofree char *line = work_line_format(&save->job);
+            if (gets_line)
+                add_line(move, line, &save->job);
+            return;
+        }
+        output_notice(failure->message);
+    }
+    move->failures++;
+}
+
+bool import_folder(Settings *settings, const char *dir, ImportFunction *import, GError **error)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(Job));
+    Move move = {settings, dir, .lines = lines, .jobs = jobs};
+    g_autoptr(GPtrArray) paths = foreign_folder_saves(dir, 0, error);
+    if (!paths || !read_lines(&move, error))
+        return false;
+    unsigned unreadable = 0;
+    g_autoptr(GArray) saves = read_saves(paths, &unreadable);
+    for (unsigned first = 0, end = 1; first < saves->len; first = end++) {
+        const Save *all = (Save *)saves->data;
+        while (end < saves->len && is_same_test(&all[end].job, &all[first].job))
+            end++;
+        take_test(&move, all + first, all + end, import);
+    }
+    g_ptr_array_add(lines, NULL);
+    if (lines->len > 1 && !add_command(settings, (char **)lines->pdata, error))
+        return false;
+    if (lines->len > 1)
+        output_noticef("%s is as it was; do not let the other program do the same work", dir);
+    if (move.failures)
+        return fail(error, LLCL_ERROR_USAGE, "%u of the tests in %s could not be imported",
+                    move.failures, dir);
+    return move.tests || (jobs->len && !unreadable) ||
+           fail(error, LLCL_ERROR_USAGE,
+                "%s has no sound save of CUDALucas, PRPLL, Prime95 or Mlucas", dir);
+}
