@@ -64,36 +64,44 @@ static bool has_large_radix(const Pass *pass)
     return pass_job_points(pass) > MAX_RADIX;
 }
 
-/* What each compiler takes beyond the count, before it spills nothing. */
-static uint32_t margin(GpuCompiler compiler, const Pass *pass)
+/* The next two give what each compiler takes beyond the count, before it spills nothing. */
+static uint32_t margin_with_primes(const GpuLimits *limits, const Pass *pass)
 {
-    /* For rows and for columns; then more for a large radix. */
-    static const uint32_t with_primes[][4] = {[COMPILER_OTHER] = {0, 8, 0, 16},
-                                              [COMPILER_NVIDIA] = {8, 48, 24, 16},
-                                              [COMPILER_AMD] = {0, 8, 0, 16},
-                                              [COMPILER_INTEL] = {40, 140, 128, 32}};
-    const bool is_columns = pass->kind == PASS_COLUMNS, is_large = has_large_radix(pass);
-    if (pass->numbers.primes)
-        return with_primes[compiler][is_columns] + is_large * with_primes[compiler][2 + is_columns];
-    if (compiler == COMPILER_INTEL)
+    const bool is_large = has_large_radix(pass), is_rows = pass->kind == PASS_ROWS;
+    switch (limits->family.compiler) {
+    case COMPILER_NVIDIA:
+        if (is_rows)
+            return is_large || !limits->ptx ? 32 : 8;
+        return 24 + 16U * is_large + (limits->can_wait ? 8 * pass_held_runs(pass) : 0);
+    case COMPILER_INTEL:
+        return is_rows ? 40 + 128U * is_large : 140 + 32U * is_large;
+    default:
+        return is_rows ? 0 : 8 + 16U * is_large;
+    }
+}
+
+static uint32_t margin_with_doubles(const GpuLimits *limits, const Pass *pass)
+{
+    switch (limits->family.compiler) {
+    case COMPILER_NVIDIA:
+        if (pass_job_points(pass) > 24)
+            return 64;
+        return pass->halvings > 1 || (pass->halvings && pass_most_rounds(pass) > 1) ? 16 : 0;
+    case COMPILER_INTEL:
         return 32;
-    if (!pass->halvings)
-        return 0;
-    if (compiler == COMPILER_NVIDIA)
-        return pass_most_rounds(pass) > 1 || pass->halvings > 1 ? 16 : 0;
-    return is_large && pass_has_idle_items(pass) ? 8 : 0;
+    default:
+        return pass->halvings && has_large_radix(pass) && pass_has_idle_items(pass) ? 8 : 0;
+    }
 }
 
 uint32_t fit_registers_needed(const GpuLimits *limits, const Pass *pass)
 {
+    if (pass->numbers.primes)
+        return limits->may_spill ? fit_registers_wanted(pass) * 3 / 4
+                                 : fit_registers_wanted(pass) + margin_with_primes(limits, pass);
     const bool pairs_rounds = pass->kind == PASS_COLUMNS && pass_pairs_rounds(pass);
-    const uint32_t wanted =
-        pass->numbers.primes
-            ? fit_registers_wanted(pass)
-            : MAX(64 + 4 * pass_job_points(pass), pairs_rounds ? 62 + 11U * pass->radices[0] : 0);
-    if (!limits->may_spill)
-        return wanted + margin(limits->family.compiler, pass);
-    return pass->numbers.primes ? wanted * 3 / 4 : wanted;
+    return MAX(64 + 4 * pass_job_points(pass), pairs_rounds ? 62 + 11U * pass->radices[0] : 0) +
+           (limits->may_spill ? 0 : margin_with_doubles(limits, pass));
 }
 
 uint32_t fit_registers_loose(const GpuLimits *limits, const Pass *pass)

@@ -173,6 +173,14 @@ static char *find_problem(Query *query, const GpuDevice *device)
     return NULL;
 }
 
+/* PoCL 7's usual way of running work-items miscompiles clFFT's kernels. */
+static void avoid_driver_faults(const GpuDevice *device)
+{
+    if (g_str_equal(device->platform, "Portable Computing Language") &&
+        g_ascii_strtoull(device->driver, NULL, 10) >= 7)
+        g_setenv("POCL_WORK_GROUP_METHOD", "cbs", false);
+}
+
 static GpuDevice *describe_device(cl_device_id id, const char *platform)
 {
     Query query = {id, NULL};
@@ -190,6 +198,7 @@ static GpuDevice *describe_device(cl_device_id id, const char *platform)
     }
     device->problem = find_problem(&query, device);
     g_clear_error(&query.error);
+    avoid_driver_faults(device);
     return device;
 }
 

@@ -276,7 +276,7 @@ static const GpuCase gpu_cases[] = {
     {"/small/no-fp64", &no_fp64, 10 << 10, 32, 256, 0, 3, false},
     {"/fused/gpu/radix-7", &fused, 56 << 10, 32, 256, 0, 2, false},
     {"/fused/gpu/radix-11", &fused, 11 << 10, 64, 256, 0, 2, false},
-    {"/fused/gpu/radix-13-middle", &fused, 104 << 10, 8, 64, 1, 2, true},
+    {"/fused/gpu/radix-13-middle", &fused, 104 << 10, 2, 64, 1, 2, true},
     {"/no-fp64/gpu/middle", &no_fp64, 420 << 10, 8, 64, 1, 2, true},
 };
 
