@@ -107,6 +107,9 @@ INLINE Places find_places(Owner owner, const Steps *steps, int i)
 {
     Places places;
     uint fraction = owner.fraction + steps->run_fraction[i];
+    /* Found again for each use, the places take no registers in between. */
+    if (KEEPS_ORDER)
+        settle(fraction);
     UNROLLED (j, 4, 4) {
         const ulong end = fraction + steps->word_width;
         places.bits[j] = end >> 32;

@@ -53,7 +53,5 @@ INLINE void monitor_peaks(Monitor *monitor, Peaks peaks, uint value_limit)
 INLINE void monitor_finish(const Monitor *monitor)
 {
     if (monitor->ledger)
-        atomic_add(monitor->status->ledger +
-                       ((uint)get_group_id(0) * THREADS + item_id()) % LEDGER_SLOTS,
-                   monitor->ledger);
+        atomic_add(monitor->status->ledger + global_item_id() % LEDGER_SLOTS, monitor->ledger);
 }

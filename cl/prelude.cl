@@ -72,6 +72,9 @@ INLINE uint item_id(void)
     return id;
 }
 
+#define global_item_id()                                                                           \
+    (KEEPS_ORDER ? (uint)get_group_id(0) * THREADS + item_id() : get_global_id(0))
+
 #if PTX
 
 /* Here any barrier also orders the group's accesses to device memory. */

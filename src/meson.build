@@ -45,6 +45,7 @@ core = static_library(
   'engine/fused.c',
   'engine/fused_cost.c',
   'engine/fused_cost_primes.c',
+  'engine/fused_count.c',
   'engine/fused_fit.c',
   'engine/fused_line.c',
   'engine/fused_planner.c',

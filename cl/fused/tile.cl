@@ -36,12 +36,14 @@ INLINE uint padded(int pass, uint position)
     return position + position / GAP(pass) * OF(pass, PADDING);
 }
 
-/* The place of a butterfly's first input. Its input i is input_step places on. */
-INLINE uint first_place(int pass, int s, uint number)
+/* Where a butterfly's first input is, if a place has `size` units. Its input i is input_step places
+ * on. */
+INLINE uint first_place(int pass, int s, uint number, uint size)
 {
-    const uint block = number / span(pass, s), size = span(pass, s) * RADIX(pass, s);
-    return (size % GAP(pass) ? padded(pass, block * size) : block * padded(pass, size)) +
-           padded(pass, number % span(pass, s));
+    const uint block = number / span(pass, s), length = span(pass, s) * RADIX(pass, s);
+    return (length % GAP(pass) ? size * padded(pass, block * length)
+                               : size * block * padded(pass, length)) +
+           size * padded(pass, number % span(pass, s));
 }
 
 #define input_step(pass, s, i) padded(pass, (i)*span(pass, s))
@@ -54,7 +56,7 @@ INLINE local Cell *input(Tile tile, int pass, int s, Butterfly which, int i)
 {
     local Cell *first = tile.points +
                         which.line * (is_narrow(tile.lane) ? 1 : 2 * OF(pass, PLANE)) +
-                        2 * first_place(pass, s, which.number);
+                        first_place(pass, s, which.number, 2);
     return first + 2 * input_step(pass, s, i);
 }
 
@@ -149,7 +151,7 @@ INLINE void move_part(Tile tile, int pass, int s, int part, bool writes)
         const uint line = width == 2 ? 0 : job % 2, slot = width == 2 ? job : job / 2;
         const uint number = pass == COLUMNS && s == LAST(pass) ? slot_block(slot) : slot;
         local uint *first =
-            (local uint *)tile.points + (2 * first_place(pass, s, number) + line) * size;
+            (local uint *)tile.points + first_place(pass, s, number, 2 * size) + line * size;
         UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
             uint words[4];
             UNROLLED (k, writes ? width * size : 0, 4)

@@ -11,18 +11,18 @@ typedef struct {
     double time; /* Only to compare with others'. */
 } Candidate;
 
-static void add_length(GArray *candidates, Plan plan, uint32_t length)
+static void add_length(GArray *candidates, Plan plan, uint32_t length, Ranking ranking)
 {
     plan.length = length;
     if (!plan.engine->shapes) {
         g_array_append_vals(candidates, &(Candidate){plan, length}, 1);
         return;
     }
-    g_autoptr(GArray) shapes = plan.engine->shapes(plan.numbers, length, &plan.limits);
+    g_autoptr(GArray) shapes = plan.engine->shapes(plan.numbers, length, &plan.limits, ranking);
     for (unsigned i = 0; i < shapes->len; i++) {
         const RankedShape *ranked = &g_array_index(shapes, RankedShape, i);
         plan.shape = ranked->shape;
-        g_array_append_vals(candidates, &(Candidate){plan, ranked->cycles}, 1);
+        g_array_append_vals(candidates, &(Candidate){plan, ranked->cost}, 1);
     }
 }
 
@@ -50,7 +50,7 @@ static GArray *sorted_plans(GArray *candidates)
     return plans;
 }
 
-static GArray *safe_plans(const Plan *plan, uint32_t shortest)
+static GArray *safe_plans(const Plan *plan, uint32_t shortest, Ranking ranking)
 {
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
     for (uint32_t length = length_at_least(plan, shortest);
@@ -58,13 +58,13 @@ static GArray *safe_plans(const Plan *plan, uint32_t shortest)
                     length < g_array_index(candidates, Candidate, 0).plan.length * WORTH_TRYING);
          length = length_at_least(plan, length + 1))
         if (length_max_exponent(plan, length) >= plan->p)
-            add_length(candidates, *plan, length);
+            add_length(candidates, *plan, length, ranking);
     return sorted_plans(candidates);
 }
 
-GArray *plan_candidates(const Plan *plan)
+GArray *plan_candidates(const Plan *plan, Ranking ranking)
 {
-    GArray *plans = safe_plans(plan, 0);
+    GArray *plans = safe_plans(plan, 0, ranking);
     Plan spilling = *plan;
     spilling.limits.may_spill = true;
     if (!plan->limits.may_spill && plan->limits.family.compiler == COMPILER_NVIDIA &&
@@ -85,7 +85,8 @@ static bool take_first(Plan *plan, GArray *plans, GError **error)
 
 bool plan_choose(Plan *plan, uint32_t shortest, GError **error)
 {
-    return !plan->engine->is_on_device || take_first(plan, safe_plans(plan, shortest), error);
+    return !plan->engine->is_on_device ||
+           take_first(plan, safe_plans(plan, shortest, BY_MODEL), error);
 }
 
 bool plan_force(Plan *plan, uint32_t length, GError **error)
@@ -96,7 +97,7 @@ bool plan_force(Plan *plan, uint32_t length, GError **error)
     for (length = length_at_least(plan, length); length && !candidates->len;
          length = length_at_least(plan, length + 1))
         if (length_capacity(plan, length) >= plan->p)
-            add_length(candidates, *plan, length);
+            add_length(candidates, *plan, length, BY_MODEL);
     return take_first(plan, sorted_plans(candidates), error);
 }
 

@@ -62,9 +62,10 @@ static uint32_t register_cap(const FusedEngine *engine, const Pass *pass, bool i
 static GpuKernel *build_pass(FusedEngine *engine, const Pass *pass, unsigned variant)
 {
     const char *name = pass->kind == PASS_ROWS ? "rows" : "columns";
-    const bool is_rare = pass->kind == PASS_ROWS
-                             ? variant != SQUARE
-                             : variant != THROUGH && engine->shape.form != FORM_SPLIT;
+    const FusedShape *shape = &engine->shape;
+    const bool is_usual = pass->kind == PASS_ROWS ? variant == SQUARE
+                                                  : variant == THROUGH || shape->form == FORM_SPLIT;
+    const bool is_rare = !is_usual || shape_is_tagged(shape);
     const uint32_t registers = register_cap(engine, pass, is_rare);
     return build(engine, (GpuKernelSpec){name, NULL, "", pass->threads, registers}, variant,
                  radix_set(pass));

@@ -1,7 +1,7 @@
 #include "engine/fused_line.h"
 
 #include "engine/fused_cost.h"
-#include "engine/fused_fit.h"
+#include "engine/fused_count.h"
 
 #include <math.h>
 
@@ -19,6 +19,13 @@ static void keep_cheaper(Choice *choice, Pass pass, double cost)
         *choice = (Choice){pass, cost};
 }
 
+static double rank_pass(const LineSearch *search, const Pass *pass, uint32_t per_unit)
+{
+    return search->ranking == BY_COUNT
+               ? count_pass(pass)
+               : cost_of_pass(pass, search->points, per_unit, search->limits);
+}
+
 /* Tries each number of groups that fits on a unit. Returns whether more local memory would have let
  * more fit. */
 static bool consider_groups(const LineSearch *search, Pass pass, Choice *choices)
@@ -26,7 +33,7 @@ static bool consider_groups(const LineSearch *search, Pass pass, Choice *choices
     const GpuLimits *limits = search->limits;
     const uint32_t most = fit_groups(limits, pass_local_bytes(&pass));
     if (limits->is_cpu && most)
-        keep_cheaper(choices + most - 1, pass, cost_of_pass(&pass, search->points, most, limits));
+        keep_cheaper(choices + most - 1, pass, rank_pass(search, &pass, most));
     if (limits->is_cpu)
         return false;
     const uint32_t needed = fit_registers_needed(limits, &pass);
@@ -35,8 +42,7 @@ static bool consider_groups(const LineSearch *search, Pass pass, Choice *choices
         pass.registers = fit_registers_offered(limits, pass.threads, groups);
         if (pass.registers < needed)
             continue;
-        keep_cheaper(choices + groups - 1, pass,
-                     cost_of_pass(&pass, search->points, groups, limits));
+        keep_cheaper(choices + groups - 1, pass, rank_pass(search, &pass, groups));
         if (pass.registers >= AMPLE_REGISTERS)
             break;
     }

@@ -20,6 +20,7 @@ typedef struct {
     NumberType numbers;
     uint32_t points;
     uint32_t resident_per_unit; /* 0 unless the passes are for the resident form. */
+    Ranking ranking;
 } LineSearch;
 
 /* Free it with g_free. */

@@ -4,6 +4,7 @@
 
 #include "engine/fused_cost.h"
 #include "engine/fused_cost_primes.h"
+#include "engine/fused_count.h"
 #include "engine/fused_line.h"
 
 #include <math.h>
@@ -20,6 +21,7 @@ typedef struct {
     const GpuLimits *limits;
     NumberType numbers;
     uint32_t points;
+    Ranking ranking;
     Line *lines[2][MAX_LINE + 1]; /* By kind and length; NULL is yet to be searched. */
     GArray *best;
 } Planner;
@@ -28,8 +30,9 @@ static const Line *find_line(Planner *planner, PassKind kind, uint32_t length)
 {
     Line **line = &planner->lines[kind][length];
     if (!*line)
-        *line = line_search(&(LineSearch){planner->limits, planner->numbers, planner->points, 0},
-                            kind, length);
+        *line = line_search(
+            &(LineSearch){planner->limits, planner->numbers, planner->points, 0, planner->ranking},
+            kind, length);
     return *line;
 }
 
@@ -44,13 +47,15 @@ static void keep_if_best(Planner *planner, FusedShape shape, double cost)
 {
     if (isinf(cost))
         return;
-    if (planner->numbers.primes)
+    if (planner->ranking == BY_COUNT)
+        cost = count_shape(&shape);
+    else if (planner->numbers.primes)
         cost *= primes_length_penalty(planner->points, planner->limits);
     const RankedShape ranked = {shape, cost};
     for (unsigned i = 0; i < planner->best->len; i++) {
         RankedShape *kept = &g_array_index(planner->best, RankedShape, i);
         if (are_alike(&kept->shape, &shape)) {
-            *kept = cost < kept->cycles ? ranked : *kept;
+            *kept = cost < kept->cost ? ranked : *kept;
             return;
         }
     }
@@ -143,7 +148,7 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
     const uint32_t per_unit = (groups + limits->units - 1) / limits->units;
     if (per_unit > MAX_RESIDENT_PER_UNIT(planner->numbers))
         return;
-    const LineSearch search = {limits, planner->numbers, planner->points, per_unit};
+    const LineSearch search = {limits, planner->numbers, planner->points, per_unit, BY_MODEL};
     g_autofree Line *column_line = line_search(&search, PASS_COLUMNS, height);
     g_autofree Line *row_line = line_search(&search, PASS_ROWS, width);
     for (size_t size = 0; size < N_GROUP_SIZES; size++) {
@@ -160,12 +165,14 @@ static void consider_resident(Planner *planner, uint32_t height, uint32_t width)
     }
 }
 
-GArray *planner_shapes(NumberType numbers, uint32_t length, const GpuLimits *limits)
+GArray *planner_shapes(NumberType numbers, uint32_t length, const GpuLimits *limits,
+                       Ranking ranking)
 {
     g_autofree Planner *planner = g_new0(Planner, 1);
     planner->limits = limits;
     planner->numbers = numbers;
     planner->points = length / 2;
+    planner->ranking = ranking;
     planner->best = g_array_new(false, false, sizeof(RankedShape));
 
     consider_launched(planner, (FusedShape){0});

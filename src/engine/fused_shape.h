@@ -51,9 +51,12 @@ typedef struct {
     bool halved;           /* The matrix is two buffers. */
 } FusedShape;
 
+/* By fused_cost.h, or by fused_count.h. */
+typedef enum { BY_MODEL, BY_COUNT, N_RANKINGS } Ranking;
+
 typedef struct {
     FusedShape shape;
-    double cycles; /* The modelled time of one squaring. */
+    double cost; /* Of one squaring. */
 } RankedShape;
 
 /* The floating-point instructions in a butterfly. */

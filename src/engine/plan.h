@@ -14,7 +14,8 @@ typedef struct {
     bool is_on_device;
     /* For an engine that has number types and shapes: its RankedShapes for a length, of which there
      * may be none. Otherwise NULL. */
-    GArray *(*shapes)(NumberType numbers, uint32_t length, const GpuLimits *limits);
+    GArray *(*shapes)(NumberType numbers, uint32_t length, const GpuLimits *limits,
+                      Ranking ranking);
 } EngineKind;
 
 struct Plan {

@@ -55,12 +55,10 @@ static char *record_of(const Plan *plan)
                            plan->shape.columns.registers, plan->shape.rows.registers, options);
 }
 
-bool tuning_apply(Plan *plan, const char *cache_dir)
+static bool find_candidate(Plan *plan, Ranking ranking, const char *record)
 {
-    g_autofree char *range = plan->engine->shapes ? range_of(*plan, plan->numbers) : NULL;
-    g_autofree char *record = range ? load(plan, range, cache_dir) : NULL;
-    g_autoptr(GArray) candidates = record ? plan_candidates(plan) : NULL;
-    for (unsigned i = 0; candidates && i < candidates->len; i++) {
+    g_autoptr(GArray) candidates = plan_candidates(plan, ranking);
+    for (unsigned i = 0; i < candidates->len; i++) {
         const Plan *candidate = &g_array_index(candidates, Plan, i);
         g_autofree char *text = record_of(candidate);
         if (g_str_equal(text, record)) {
@@ -69,6 +67,14 @@ bool tuning_apply(Plan *plan, const char *cache_dir)
         }
     }
     return false;
+}
+
+bool tuning_apply(Plan *plan, const char *cache_dir)
+{
+    g_autofree char *range = plan->engine->shapes ? range_of(*plan, plan->numbers) : NULL;
+    g_autofree char *record = range ? load(plan, range, cache_dir) : NULL;
+    return record &&
+           (find_candidate(plan, BY_MODEL, record) || find_candidate(plan, BY_COUNT, record));
 }
 
 bool tuning_store(const Plan *plan, const char *cache_dir, GError **error)

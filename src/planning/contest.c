@@ -1,18 +1,15 @@
 #include "planning/contest.h"
 
 #include "engine/choice.h"
-
-#include <math.h>
+#include "engine/fused_count.h"
 
 /* From the one that matters most. A rival keeps the leader's traits before the one that it changes.
  */
 enum { MIDDLES, FORM, SPILLS, LENGTH, COLUMN_THREADS, HEIGHT, ROW_THREADS, N_TRAITS };
 
-enum { BY_COUNT, BY_MODEL, N_RANKINGS };
-
 struct Contest {
-    GArray *plans;
-    GPtrArray *rankings[N_RANKINGS], *given; /* These point into `plans`. */
+    GArray *rankings[N_RANKINGS]; /* Plans, from the best. */
+    GPtrArray *given;             /* It points into those. */
     unsigned turn;
 };
 
@@ -35,67 +32,55 @@ static unsigned likeness(const Plan *a, const Plan *b)
     return traits;
 }
 
-/* In trips through device memory. A warp counts in full even if few of its work-items have a job.
- * Several rounds in a stage, and large tiles, both leave less work to hide a wait behind. */
-static double count_pass(const Pass *pass)
-{
-    const double points = 2.0 * pass_length(pass) * pass_tiles_together(pass);
-    double trips = 1 + 0.05 * pass->halvings + 0.02 * pow(points / 1024, 2);
-    for (unsigned s = 0; s < pass->stages; s++) {
-        const StageJobs jobs = pass_stage_jobs(pass, s);
-        const double done = jobs.warps * WARP * pass->radices[s] * pass_job_width(pass, s);
-        const double places =
-            jobs.rounds * pass->threads * pass->radices[s] * pass_job_width(pass, s);
-        trips += (0.25 * done + 0.05 * places) / points + 0.03 * jobs.rounds;
-    }
-    return trips;
-}
-
 static double count_work(const Plan *plan)
 {
-    static const double launches[] = {
-        [FORM_SPLIT] = 1, [FORM_WAITING] = 0.4, [FORM_STREAM] = 0, [FORM_RESIDENT] = -1};
-    const FusedShape *shape = &plan->shape;
-    return plan->length * (count_pass(&shape->columns) + count_pass(&shape->rows) +
-                           2 * shape->n_middles + launches[shape->form]);
+    return count_shape(&plan->shape);
 }
 
 static int least_work_first(const void *first, const void *second)
 {
-    const double a = count_work(*(Plan *const *)first), b = count_work(*(Plan *const *)second);
+    const double a = count_work(first), b = count_work(second);
     return (a > b) - (a < b);
 }
 
 Contest *contest_new(const Plan *plan)
 {
     Contest *contest = g_new(Contest, 1);
-    *contest = (Contest){
-        plan_candidates(plan), {g_ptr_array_new(), g_ptr_array_new()}, g_ptr_array_new(), 0};
-    for (unsigned i = 0; i < N_RANKINGS * contest->plans->len; i++)
-        g_ptr_array_add(contest->rankings[i % N_RANKINGS],
-                        &g_array_index(contest->plans, Plan, i / N_RANKINGS));
-    g_ptr_array_sort(contest->rankings[BY_COUNT], least_work_first);
+    *contest = (Contest){.given = g_ptr_array_new()};
+    for (Ranking ranking = 0; ranking < N_RANKINGS; ranking++)
+        contest->rankings[ranking] = plan_candidates(plan, ranking);
+    /* Here a plan that needs a trial is as good as any. */
+    g_array_sort(contest->rankings[BY_COUNT], least_work_first);
     return contest;
 }
 
 void contest_free(Contest *contest)
 {
-    for (unsigned i = 0; i < N_RANKINGS; i++)
-        g_ptr_array_unref(contest->rankings[i]);
+    for (Ranking ranking = 0; ranking < N_RANKINGS; ranking++)
+        g_array_unref(contest->rankings[ranking]);
     g_ptr_array_unref(contest->given);
-    g_array_unref(contest->plans);
     g_free(contest);
 }
 
-static const Plan *give_first(Contest *contest, const GPtrArray *ranking, const Plan *like)
+static gboolean are_same(const void *first, const void *second)
 {
-    unsigned i = 0;
-    while (like && i < ranking->len && likeness(ranking->pdata[i], like) <= FORM)
-        i++;
-    if (i == ranking->len || g_ptr_array_find(contest->given, ranking->pdata[i], NULL))
-        return NULL;
-    g_ptr_array_add(contest->given, ranking->pdata[i]);
-    return ranking->pdata[i];
+    g_autofree char *a = shape_describe(&((const Plan *)first)->shape),
+                    *b = shape_describe(&((const Plan *)second)->shape);
+    return g_str_equal(a, b);
+}
+
+static const Plan *give_first(Contest *contest, const GArray *ranking, const Plan *like)
+{
+    for (unsigned i = 0; i < ranking->len; i++) {
+        Plan *plan = &g_array_index(ranking, Plan, i);
+        if (like && likeness(plan, like) <= FORM)
+            continue;
+        if (g_ptr_array_find_with_equal_func(contest->given, plan, are_same, NULL))
+            return NULL;
+        g_ptr_array_add(contest->given, plan);
+        return plan;
+    }
+    return NULL;
 }
 
 const Plan *contest_best_by_model(Contest *contest, const Plan *like)
@@ -121,13 +106,13 @@ static bool is_new(const Contest *contest, const Plan *plan, unsigned trait)
  * far more work is not worth building. */
 const Plan *contest_rival_of(Contest *contest, const Plan *leader)
 {
-    for (unsigned tries = 0; tries < N_TRAITS; tries++) {
+    for (unsigned tries = 0; tries < N_RANKINGS * N_TRAITS; tries++) {
         const unsigned turn = contest->turn++, trait = turn % N_TRAITS;
-        const GPtrArray *ranking = contest->rankings[turn / N_TRAITS % N_RANKINGS];
+        const GArray *ranking = contest->rankings[turn / N_TRAITS % 2 ? BY_MODEL : BY_COUNT];
         for (unsigned i = 0; i < ranking->len; i++) {
-            Plan *plan = ranking->pdata[i];
+            Plan *plan = &g_array_index(ranking, Plan, i);
             if (likeness(plan, leader) == trait && is_new(contest, plan, trait) &&
-                count_work(plan) < 1.25 * count_work(leader)) {
+                count_work(plan) < 1.12 * count_work(leader)) {
                 g_ptr_array_add(contest->given, plan);
                 return plan;
             }

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#define MAX_TRIALS 12
+#define MAX_TRIALS 16
 #define TIMED_BATCHES 2
 
 /* A job spends at most so much, and such a share of its time. */

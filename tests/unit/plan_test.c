@@ -150,7 +150,7 @@ static void test_only_long_jobs_tune(void)
     hardware.tunes = USE_AUTO;
     Plan plan;
     assert_succeeds(planning_default, &plan, p, &hardware);
-    g_autoptr(GArray) plans = plan_candidates(&plan);
+    g_autoptr(GArray) plans = plan_candidates(&plan, BY_COUNT);
     assert_succeeds(tuning_store, &g_array_index(plans, Plan, plans->len - 1), hardware.cache_dir);
     g_assert_cmpint(tuner_time_for(p, &hardware, G_TIME_SPAN_DAY), ==, 0);
     assert_succeeds(planning_default, &plan, p, &hardware);
