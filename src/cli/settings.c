@@ -201,7 +201,7 @@ const Setting all_settings[] = {
     {"polite", 0, ITERATES | COMMAND_VERIFY, true, parse_switch, AT(run.hardware.polite), NULL,
      "Keep a desktop responsive, at some cost in speed"},
     {"portable", 0, COMPUTES | COMMAND_TUNE, true, parse_switch, AT(run.hardware.portable), NULL,
-     "Use nothing beyond OpenCL 1.2"},
+     "Use the plain OpenCL 1.2 kernels"},
     {"local-memory", 0, COMPUTES | COMMAND_TUNE, true, parse_local_memory, 0, "KIB",
      "Use at most this much local memory"},
     {"user", 0, TESTS, true, parse_name, AT(run.storage.user), "NAME",

@@ -27,6 +27,11 @@ bool tune_command(Settings *settings, char **operands, GError **error)
     settings->run.hardware.engine = &fused_engine;
     settings->run.hardware.length = 0;
     g_autoptr(GArray) exponents = exponents_to_time(settings, operands, error);
+    const GpuDevice *device = settings->run.hardware.device;
+    if (exponents && device)
+        output_line(NULL, "llcl " LLCL_VERSION " on %s (%s), %u units, %s, driver %s", device->name,
+                    device->portable.is_cpu ? "CPU" : device->portable.family.name,
+                    device->portable.units, device->platform, device->driver);
     for (unsigned i = 0; exponents && i < exponents->len && !*error; i++) {
         const uint32_t p = g_array_index(exponents, uint32_t, i);
         output_line(NULL, "M%u, and the exponents that share its length:", p);
