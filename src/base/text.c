@@ -3,8 +3,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\uFEFF"
-
 /* In every Windows code page of one byte a character. */
 #define NO_BREAK_SPACE '\xa0'
 

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#define BYTE_ORDER_MARK "\uFEFF"
+
 typedef struct {
     GString *string;     /* A byte order mark is still there, as U+FEFF in UTF-8. */
     const char *charset; /* What it was converted from, or NULL. */

@@ -1,5 +1,7 @@
 #include "cli/import_folder.h"
 
+#include "base/amount.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "peers/foreign.h"
@@ -18,7 +20,7 @@ typedef struct {
     const char *dir;
     GPtrArray *lines; /* To be queued, */
     GArray *jobs;     /* and the Job of each. */
-    unsigned tests, failures;
+    unsigned failures;
 } Move;
 
 static bool is_same_test(const Job *a, const Job *b)
@@ -35,22 +37,35 @@ static int furthest_first(const void *first, const void *second)
                : (a->iteration < b->iteration) - (a->iteration > b->iteration);
 }
 
-static GArray *read_saves(const GPtrArray *paths, unsigned *unreadable)
+/* What the names of one test's saves have in common. */
+static char *stem_of(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    const char *start = name + strcspn(name, DIGITS);
+    return g_strndup(start, strcspn(start, ".-"));
+}
+
+/* A test with no sound save counts as a failure. */
+static GArray *read_saves(Move *move, const GPtrArray *paths)
 {
     GArray *saves = g_array_new(false, false, sizeof(Save));
+    g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) sound = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_auto(Foreign) foreign;
         g_autoptr(GError) failure = NULL;
-        if (foreign_read(&foreign, path, &failure)) {
-            const Checkpoint *state = foreign.state;
-            g_array_append_vals(
-                saves, &(Save){path, {state->p, .task = state->task}, state->iteration}, 1);
-        } else {
+        g_hash_table_add(all, stem_of(path));
+        if (!foreign_read(&foreign, path, &failure)) {
             output_noticef("passing over %s: %s", path, failure->message);
-            ++*unreadable;
+            continue;
         }
+        const Checkpoint *state = foreign.state;
+        const Save save = {path, {state->p, .task = state->task}, state->iteration};
+        g_array_append_val(saves, save);
+        g_hash_table_add(sound, stem_of(path));
     }
+    move->failures = g_hash_table_size(all) - g_hash_table_size(sound);
     g_array_sort(saves, furthest_first);
     return saves;
 }
@@ -71,6 +86,20 @@ static void add_line(Move *move, const char *line, const Job *job)
         g_ptr_array_add(move->lines, g_strdup(line));
 }
 
+/* A Cert starts from a file that was downloaded beside its line. */
+static bool copy_start(const Move *move, const Job *job, GError **error)
+{
+    const JobKind *kind = job->task.kind;
+    if (!kind->start_path || is_done_here(move, job))
+        return true;
+    const char *dir = move->settings->run.storage.dir;
+    g_autofree char *from = kind->start_path(move->dir, job->p),
+                    *to = kind->start_path(dir, job->p);
+    g_autoptr(GBytes) start =
+        file_is_named(to) ? NULL : file_read(from, mersenne_bytes(job->p), error);
+    return start ? file_make_dir(dir, 0777, error) && file_replace(to, start, error) : !*error;
+}
+
 static bool read_lines(Move *move, GError **error)
 {
     g_autoptr(GPtrArray) lines = foreign_folder_work_lines(move->dir, error);
@@ -78,7 +107,7 @@ static bool read_lines(Move *move, GError **error)
         const char *line = lines->pdata[i];
         Job job;
         g_autoptr(GError) failure = NULL;
-        if (!work_line_parse(line, &job, &failure))
+        if (!work_line_parse(line, &job, &failure) || (job.p && !copy_start(move, &job, &failure)))
             output_noticef("leaving the line \"%.100s\": %s", line, failure->message);
         else if (job.p)
             add_line(move, line, &job);
@@ -115,7 +144,6 @@ static bool is_wanted(const Move *move, const Save *save)
 /* The saves from `save` to `end` are one test's. */
 static void take_test(Move *move, const Save *save, const Save *end, ImportFunction *import)
 {
-    move->tests++;
     if (!is_wanted(move, save))
         return;
     for (; save < end; save++) {
@@ -141,8 +169,7 @@ bool import_folder(Settings *settings, const char *dir, ImportFunction *import, 
     g_autoptr(GPtrArray) paths = foreign_folder_saves(dir, 0, error);
     if (!paths || !read_lines(&move, error))
         return false;
-    unsigned unreadable = 0;
-    g_autoptr(GArray) saves = read_saves(paths, &unreadable);
+    g_autoptr(GArray) saves = read_saves(&move, paths);
     for (unsigned first = 0, end = 1; first < saves->len; first = end++) {
         const Save *all = (Save *)saves->data;
         while (end < saves->len && is_same_test(&all[end].job, &all[first].job))
@@ -157,7 +184,7 @@ bool import_folder(Settings *settings, const char *dir, ImportFunction *import, 
     if (move.failures)
         return fail(error, LLCL_ERROR_USAGE, "%u of the tests in %s could not be imported",
                     move.failures, dir);
-    return move.tests || (jobs->len && !unreadable) ||
+    return saves->len || jobs->len ||
            fail(error, LLCL_ERROR_USAGE,
-                "%s has no sound save of CUDALucas, PRPLL, Prime95 or Mlucas", dir);
+                "%s has no save or work of CUDALucas, PRPLL, Prime95 or Mlucas", dir);
 }

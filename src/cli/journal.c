@@ -1,9 +1,9 @@
 #include "cli/journal.h"
 
+#include "base/file.h"
 #include "cli/output.h"
 #include "daemon/hook.h"
 #include "jobs/kind.h"
-#include "os/path.h"
 #include "store/log.h"
 #include "store/tally.h"
 
@@ -12,7 +12,8 @@
 /* The log takes a residue this often, and the tally and AutoPrimeNet hear at least this often. */
 #define PACE_US G_TIME_SPAN_MINUTE
 
-#define CLIENT_SOURCE "llcl " LLCL_VERSION ": "
+#define CLIENT_NAME "llcl "
+#define CLIENT_SOURCE CLIENT_NAME LLCL_VERSION ": "
 
 static GMutex lock;
 static Journal current; /* Its texts are interned. */
@@ -66,15 +67,26 @@ static void hear(const OutputLine *line)
         send_event(json_pack("{ss ss}", "type", "error", "message", message), line->worker);
 }
 
+/* A log that PRPLL left must not be rotated away. And without a file, AutoPrimeNet would not notice
+ * a job that never gets going. */
+static void begin_client_log(const char *path)
+{
+    g_autoptr(GBytes) old = file_read_kept(path, 2 * LOG_MAX_BYTES, NULL);
+    if (old && strstr(g_bytes_get_data(old, NULL), " " CLIENT_NAME))
+        return;
+    if (os_path_status(path).bytes)
+        g_free(file_set_aside(path, "earlier", NULL));
+    write_client_log("progress and results follow; the rest is in " LOG_NAME);
+}
+
 void journal_open(Journal journal)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     current = journal;
     current.dir = g_intern_string(journal.dir);
     current.client_log_path = g_intern_string(journal.client_log_path);
-    /* Without the file, AutoPrimeNet would not notice a job that never gets going. */
-    if (journal.client_log_path && os_path_is_missing(journal.client_log_path))
-        write_client_log("progress and results follow; the rest is in " LOG_NAME);
+    if (journal.client_log_path)
+        begin_client_log(journal.client_log_path);
     output_set_listener(hear);
 }
 

@@ -1,5 +1,6 @@
 /* llcl status: reads what the daemon and the tests leave in the folder, and takes no lock. */
 #include "base/amount.h"
+#include "base/background.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/overview.h"
@@ -45,9 +46,17 @@ static int running_first(const void *first, const void *second)
                                           : a->activity.worker - b->activity.worker;
 }
 
-static GArray *find_tests(const char *dir)
+/* After years of tests, this takes as long as reading their results, and so runs beside that. */
+typedef struct {
+    const char *dir;
+    GArray *tests;
+} Search;
+
+static void find_tests(Background *background)
 {
-    GArray *tests = g_array_new(false, false, sizeof(Test));
+    Search *search = background_data(background);
+    const char *dir = search->dir;
+    GArray *tests = search->tests = g_array_new(false, false, sizeof(Test));
     g_autoptr(GArray) exponents = census_open_exponents(dir);
     for (unsigned i = 0; i < exponents->len; i++) {
         Test test = {.p = g_array_index(exponents, uint32_t, i)};
@@ -60,7 +69,6 @@ static GArray *find_tests(const char *dir)
                 add_stopped(tests, dir, test.p, *kind);
     }
     g_array_sort(tests, running_first);
-    return tests;
 }
 
 static double time_left_us(const Activity *activity)
@@ -222,10 +230,9 @@ static bool show_additions(QueueNames names, int owner, GError **error)
     return true;
 }
 
-static bool show_all(const Overview *overview, GError **error)
+static bool show_all(const Overview *overview, const GArray *tests, GError **error)
 {
     const QueueNames names = settings_queue_names(overview->settings);
-    g_autoptr(GArray) tests = find_tests(names.dir);
     overview_show_daemon(overview);
     Workload workload = show_tests(tests, &overview->daemon);
     overview_show_sensors(overview);
@@ -256,12 +263,15 @@ static bool show_once(const Settings *settings, GError **error)
 {
     g_auto(Overview) overview;
     g_autoptr(GError) failure = NULL;
-    const bool is_whole = overview_read(&overview, settings, &failure);
     if (settings->check)
-        return is_whole ? check(&overview, error) : error_pass_on(error, &failure);
+        return overview_read(&overview, settings, error) && check(&overview, error);
+    g_autoptr(Background) search =
+        background_start("tests", find_tests, &(Search){.dir = settings->run.storage.dir}, NULL);
+    overview_read(&overview, settings, &failure);
+    g_autoptr(GArray) tests = ((Search *)background_wait(search))->tests;
     if (settings->watch)
         output_clear_screen();
-    return show_all(&overview, error) && error_pass_on(error, &failure);
+    return show_all(&overview, tests, error) && error_pass_on(error, &failure);
 }
 
 bool status_command(Settings *settings, char **operands, GError **error)

@@ -9,6 +9,7 @@
 #include "store/folder.h"
 
 #define NOTIFY_US G_USEC_PER_SEC
+#define CENSUS_JOBS 100
 
 /* How long the workers of a daemon that died get to save; and this one's, when it stops. */
 #define ORPHAN_WAIT_US (3 * G_USEC_PER_SEC)
@@ -105,6 +106,16 @@ static void report_to_service(ServiceState state)
     notified_us = g_get_monotonic_time();
 }
 
+/* So that `llcl status` never has many folders to read. */
+static void renew_census(const Daemon *daemon)
+{
+    static unsigned counted;
+    if (daemon->jobs_done - counted < CENSUS_JOBS)
+        return;
+    counted = daemon->jobs_done;
+    g_array_unref(census_open_exponents(daemon->options->names.dir));
+}
+
 static void tell_of_empty_queue(const Daemon *daemon)
 {
     const Queue *shared = daemon->queues->pdata[0];
@@ -141,6 +152,7 @@ static bool serve(Daemon *daemon, Steering *steering, Reminders *reminders, GErr
         if (is_done && !was_done)
             tell_of_empty_queue(daemon);
         was_done = is_held ? was_done : is_done;
+        renew_census(daemon);
         reminders_give(reminders, daemon, is_idle && daemon->options->once);
         const GError *failure = trouble ? trouble : daemon->failure;
         if (is_idle && daemon->options->once)

@@ -38,7 +38,7 @@ static void free_pending(void *data)
 bool steering_init(Steering *steering, const char *dir, GError **error)
 {
     *steering = (Steering){.claim = presence_claim(dir, error),
-                           .posted = {os_process_id(), g_random_int() | 1},
+                           .posted = {.pid = os_process_id(), .token = g_random_int() | 1},
                            .requests = g_ptr_array_new_with_free_func(free_pending)};
     return steering->claim;
 }

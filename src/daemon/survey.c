@@ -84,16 +84,15 @@ bool survey_results(Survey *survey, AutoPrimeNet *client, QueueNames names, int 
                        .primes = json_array(),
                        .per_day = json_object(),
                        .is_tracked = client->is_present || owner != QUEUE_SHARED};
-    g_autoptr(Text) text = result_read_file(survey->path, error);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    g_autofree char *text = result_read_lines(survey->path, lines, error);
     if (!text)
         return false;
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
     bool has_sent_later = false;
-    size_t place = 0;
-    for (char *line; (line = result_cut_line(text, &place));) {
+    for (unsigned i = 0; i < lines->len; i++) {
+        const char *line = lines->pdata[i];
         if (!looks_like_result(line))
             continue;
-        g_ptr_array_add(lines, line);
         count_result(survey, line);
         if (!survey->is_tracked || !strstr(line, "\"llcl\""))
             continue;

@@ -47,6 +47,9 @@ struct JobKind {
     /* Sets the residue of a new state at iteration 0. `dir` is the work folder. */
     bool (*start)(Checkpoint *state, const char *dir, GError **error);
 
+    /* The file that `start` reads. NULL if it needs none. */
+    char *(*start_path)(const char *dir, uint32_t p);
+
     /* Whether a sound job can have this state, by tests that take no time: the first for iteration
      * 0, and the second for the rest. */
     bool (*is_start)(const Checkpoint *state);

@@ -7,8 +7,11 @@
 
 #define MAX_SETTINGS_BYTES (1 << 20)
 
+/* As for queue_list. Trying their names is faster than listing a folder with years of tests. */
+#define MAX_WORKERS 1000
+
 /* Results differ within so many bytes, or nearly all do. */
-#define HASHED_BYTES 80
+#define HASHED_BYTES 48
 
 static bool has_file(const char *dir, const char *name)
 {
@@ -74,17 +77,17 @@ static guint hash_start(const void *line)
 static void read_sent(AutoPrimeNet *client)
 {
     client->sent = g_hash_table_new(hash_start, g_str_equal);
-    client->texts = g_ptr_array_new_with_free_func((GDestroyNotify)text_free);
-    g_autoptr(GPtrArray) paths = file_list(client->dir, "results_sent(-[0-9]+)?\\.txt", NULL);
-    for (unsigned i = 0; paths && i < paths->len; i++) {
-        Text *text = result_read_file(paths->pdata[i], NULL);
-        if (!text)
-            continue;
-        g_ptr_array_add(client->texts, text);
-        size_t place = 0;
-        for (char *line; (line = result_cut_line(text, &place));)
-            g_hash_table_add(client->sent, line);
+    client->texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (int worker = -1; worker < MAX_WORKERS; worker++) {
+        g_autofree char *name = worker < 0 ? g_strdup("results_sent.txt")
+                                           : g_strdup_printf("results_sent-%d.txt", worker);
+        g_autofree char *path = g_build_filename(client->dir, name, NULL);
+        if (!os_path_is_missing(path))
+            g_ptr_array_add(client->texts, result_read_lines(path, lines, NULL));
     }
+    for (unsigned i = 0; i < lines->len; i++)
+        g_hash_table_add(client->sent, lines->pdata[i]);
 }
 
 bool autoprimenet_has_sent(AutoPrimeNet *client, const char *line)

@@ -77,19 +77,26 @@ Text *result_read_file(const char *path, GError **error)
     return bytes ? text_decode(bytes) : NULL;
 }
 
-char *result_cut_line(Text *text, size_t *place)
+char *result_read_lines(const char *path, GPtrArray *lines, GError **error)
 {
-    while (*place < text->string->len) {
-        char *line = text->string->str + *place;
-        const size_t size = strcspn(line, "\r\n");
-        line[size] = '\0';
-        *place += size + 1;
-        line += g_str_has_prefix(line, "\uFEFF") ? strlen("\uFEFF") : 0;
-        line += strspn(line, " \t");
-        if (*g_strchomp(line))
-            return line;
+    g_autoptr(GBytes) bytes = file_read_kept(path, G_MAXSSIZE, error);
+    if (!bytes)
+        return NULL;
+    /* A file that starts with a result has no mark of an encoding. */
+    if (*(const char *)g_bytes_get_data(bytes, NULL) != '{') {
+        g_autoptr(Text) text = text_decode(bytes);
+        g_bytes_unref(bytes);
+        bytes = g_bytes_new(text->string->str, text->string->len + 1);
     }
-    return NULL;
+    size_t size;
+    char *data = g_bytes_unref_to_data(g_steal_pointer(&bytes), &size);
+    for (char *line = data, *end; line < data + size; line = end + 1) {
+        end = line + strcspn(line, "\r\n");
+        *end = '\0';
+        line += g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        g_ptr_array_add(lines, g_strchomp(line + strspn(line, " \t")));
+    }
+    return data;
 }
 
 bool result_is_recorded(const char *path, const char *line)

@@ -17,9 +17,9 @@ char *result_known_factors(const json_t *result);
 /* A file that is not there is empty. */
 Text *result_read_file(const char *path, GError **error);
 
-/* The next line that is not blank, from *place on, without white space at its ends; or NULL. It is
- * cut out in the text itself, which makes this much faster than text_next_line. */
-char *result_cut_line(Text *text, size_t *place);
+/* Adds the file's lines, without white space at their ends, and returns the memory that holds them.
+ * It copies nothing, and so is much faster than text_next_line. */
+char *result_read_lines(const char *path, GPtrArray *lines, GError **error);
 
 /* Whether the file holds the line. */
 bool result_is_recorded(const char *path, const char *line);

@@ -20,10 +20,12 @@ test_results_are_told_sent_from_unsent() {
     expect 0 llcl add 9973
     has out 'to worktodo-0.txt'
     echo 523 >worktodo.txt
+    cp "$data/prpll/gpuowl-0.log" .
     expect 0 "${run[@]}" -x 5000
     same "$(jq .exponent results-0.txt | xargs)" '9973 523'
     has err 'results? in results-0.txt (is|are) unsent: .*llcl autoprimenet'
     has gpuowl-0.log 'llcl .*: M9973 Iteration 5000'
+    cmp gpuowl-0.log.earlier-1 "$data/prpll/gpuowl-0.log"
     head -n 1 results-0.txt | sed 's/$/\r/' >results_sent-0.txt
     expect 1 llcl status --check
     has out '1 result in results-0.txt is unsent'
@@ -99,8 +101,14 @@ test_the_folders_of_the_other_programs() {
     same "$(xargs <worktodo.txt)" 'PRP=1,2,20011,-1 Test=132049 Test=150001'
     expect 0 llcl import "$data/prime95/ll20023"
     has err 'M20023, which is finished'
-    mkdir empty
-    expect 2 llcl import empty
+    mkdir more
+    expect 2 llcl import more
+    mv theirs/t132049 more
+    echo "Cert=$aid,1,2,7,-1,2" >more/worktodo.txt && printf '\3' >more/M7.cert
+    expect 2 llcl import more
+    has err '1 of the tests'
+    has worktodo.txt Cert=
+    cmp M7.cert more/M7.cert
 }
 
 test_a_job_beside_a_peers_save_says_so() {

@@ -12,7 +12,7 @@ start() {
     await has llcl.log "is running, as process $daemon,"
 }
 
-end_daemon() { expect 0 llcl stop "$@" && wait $daemon; }
+end_daemon() { expect 0 llcl stop "$@" && wait "$daemon"; }
 make_hook() { printf '#!/bin/sh\ncat >>events\n%s\n' "${1:-}" >hook && chmod +x hook; }
 events() { jq -r .type events | paste -sd ' '; }
 is_saved() { compgen -G "llcl-$1/*.ckpt" >/dev/null; }
@@ -161,6 +161,17 @@ test_a_slow_hook_holds_nothing_up() {
     has_results 2
 }
 
+test_a_devices_error_and_the_daemons_end_are_heard() {
+    make_hook
+    expect 0 llcl add 9973
+    faulty 'skip 500 1' expect 0 llcl run --once --engine fused --hook ./hook
+    same "$(jq -r 'select(.type == "error") | "\(.worker) \(.exponent)"' events)" '0 9973'
+    expect 0 llcl status
+    has out '\[worker 0\] by iteration .* going back'
+    expect 3 llcl run --device 99 --hook ./hook
+    same "$(events)" 'error result queue-empty error'
+}
+
 test_check_and_a_stall() {
     expect 1 llcl status --check
     has out 'not running'
@@ -174,6 +185,8 @@ test_check_and_a_stall() {
     await has events '"stalled".*1398269'
     : >worktodo.txt
     await llcl status --check
+    ODD_FILES=room LD_PRELOAD=$LLCL_BUILD/tests/libodd_files.so expect 1 llcl status --check
+    has out 'nearly full'
     echo 521 >worktodo-3.txt
     expect 1 llcl status --check
     has out 'worktodo-3.txt has no worker'

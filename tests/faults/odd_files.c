@@ -1,5 +1,5 @@
 /* A network or FUSE file system, as a library to preload. ODD_FILES names what it lacks: "locks",
- * "leases", "links", "sync", "sizes", or "moves" from one folder to another. */
+ * "leases", "links", "sync", "sizes", "room", or "moves" from one folder to another. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -48,8 +48,9 @@ int fsync(int file)
 
 int statvfs(const char *path, struct statvfs *disk)
 {
-    *disk = (struct statvfs){0};
-    return lacks("sizes", 0) ? 0 : REAL(statvfs64)(path, (struct statvfs64 *)disk);
+    *disk = (struct statvfs){.f_blocks = lacks("room", 0)};
+    return lacks("sizes", 0) || disk->f_blocks ? 0
+                                               : REAL(statvfs64)(path, (struct statvfs64 *)disk);
 }
 
 int rename(const char *from, const char *to)
