@@ -57,7 +57,7 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'run', 'proof', 'work', 
 endforeach
 
 # Under sanitizers these cannot run, or would take minutes to add nothing.
-plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic', 'cards', 'layout']
+plain = ['kills', 'cudalucas', 'oclgrind', 'docs', 'install', 'arithmetic', 'cards', 'layout', 'waits']
 foreach name : plain + ['faults', 'commands', 'queue', 'prp', 'files', 'folders', 'inputs', 'steering', 'handover', 'peers', 'setup']
   test(
     name,

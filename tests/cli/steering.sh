@@ -1,22 +1,7 @@
 #!/usr/bin/env bash
 # Seeing and steering a daemon: its log, its hook, `status`, and the controls.
-# shellcheck disable=SC2016 source=tests/cli/harness.sh
-. "$(dirname "$0")/harness.sh"
-
-run=(llcl run --engine gmp -x 100)
-
-# start OPTION...: a daemon in the background, once it takes requests.
-start() {
-    "${run[@]}" "$@" >screen 2>log &
-    daemon=$!
-    await has llcl.log "is running, as process $daemon,"
-}
-
-end_daemon() { expect 0 llcl stop "$@" && wait "$daemon"; }
-make_hook() { printf '#!/bin/sh\ncat >>events\n%s\n' "${1:-}" >hook && chmod +x hook; }
-events() { jq -r .type events | paste -sd ' '; }
-is_saved() { compgen -G "llcl-$1/*.ckpt" >/dev/null; }
-has_no_jobs() { ! pgrep -P "$daemon"; }
+# shellcheck disable=SC2016 source=tests/cli/daemon_harness.sh
+. "$(dirname "$0")/daemon_harness.sh"
 
 test_controls_need_a_daemon() {
     echo 'user = ann;' >llcl.conf
@@ -49,19 +34,6 @@ test_pause_resume_skip_and_stop() {
     is_saved 132049
     expect 4 llcl pause
     lacks llcl.log 'error:'
-}
-
-test_a_skip_does_not_wait_for_the_lock() {
-    printf '216091\n521' >worktodo.txt
-    touch worktodo.txt.lck
-    start
-    expect 0 llcl skip 216091
-    has out 'will move later: .*worktodo.txt.lck'
-    await has_results 1
-    expect 0 llcl pause
-    rm worktodo.txt.lck
-    end_daemon
-    same "$(<worktodo.txt)" 216091
 }
 
 test_stop_after_job() {
@@ -107,19 +79,6 @@ test_only_writers_and_only_this_daemon() {
     same "$(find . -name '.request*')" ''
 }
 
-test_a_job_whose_line_has_gone_is_left() {
-    echo 1398269 >worktodo.txt
-    start --line-grace 1.5s
-    await has screen Iteration
-    : >worktodo.txt && sleep 0.3 && echo 1398269 >worktodo.txt && sleep 1.4
-    lacks log 'has gone'
-    echo 521 >worktodo.txt
-    await has_results 1
-    has log 'the line of M1398269 has gone'
-    is_saved 1398269
-    end_daemon
-}
-
 test_the_log_and_the_past() {
     yes '2027-01-01T00:00:00+00:00 old' | head -c 2100000 >llcl.log || true
     printf '%s\n' 521 $'Test=\e[2J' 9973 >worktodo.txt
@@ -161,39 +120,6 @@ test_a_slow_hook_holds_nothing_up() {
     has_results 2
 }
 
-test_a_devices_error_and_the_daemons_end_are_heard() {
-    make_hook
-    expect 0 llcl add 9973
-    faulty 'skip 500 1' expect 0 llcl run --once --engine fused --hook ./hook
-    same "$(jq -r 'select(.type == "error") | "\(.worker) \(.exponent)"' events)" '0 9973'
-    expect 0 llcl status
-    has out '\[worker 0\] by iteration .* going back'
-    expect 3 llcl run --device 99 --hook ./hook
-    same "$(events)" 'error result queue-empty error'
-}
-
-test_check_and_a_stall() {
-    expect 1 llcl status --check
-    has out 'not running'
-    make_hook
-    expect 0 llcl add 'Cert=00112233445566778899AABBCCDDEEFF,1,2,523,-1,100' 1398269
-    start --hook ./hook --watchdog 0.5s
-    await has screen Iteration
-    expect 1 llcl status --check --json
-    same "$(jq -r .message out)" 'worker 0 has given up on M523 for now'
-    kill -STOP "$(pgrep -n -P $daemon llcl)"
-    await has events '"stalled".*1398269'
-    : >worktodo.txt
-    await llcl status --check
-    ODD_FILES=room LD_PRELOAD=$LLCL_BUILD/tests/libodd_files.so expect 1 llcl status --check
-    has out 'nearly full'
-    echo 521 >worktodo-3.txt
-    expect 1 llcl status --check
-    has out 'worktodo-3.txt has no worker'
-    await has log 'worktodo-3.txt has no worker'
-    end_daemon
-}
-
 test_status_follows_a_finished_folder_that_is_used_again() {
     expect 0 llcl 9973
     touch -d yesterday llcl-9973
@@ -202,16 +128,6 @@ test_status_follows_a_finished_folder_that_is_used_again() {
     expect 0 llcl 9973 --prp --iters 100
     expect 0 llcl status
     has out '^Stopped: M9973 PRP'
-}
-
-test_watch() {
-    TERM=xterm script -qfc 'timeout 60 llcl status --watch' screen >/dev/null </dev/null &
-    await has screen '0 jobs'
-    expect 0 llcl add 521
-    await has screen $'\e\\[H'
-    await has screen '1 job'
-    pkill -P $!
-    wait $! || true
 }
 
 test_sensors() {
