@@ -34,7 +34,7 @@ test_bash_completion() {
         _llcl llcl
         echo "${COMPREPLY[*]}"
     }
-    same "$(complete_line llcl s)" "status selftest"
+    same "$(complete_line llcl s)" "status stop skip selftest"
     same "$(complete_line llcl run --o)" --once
     same "$(complete_line llcl 521 --o)" ""
     same "$(complete_line llcl 521 --engine c)" clfft
