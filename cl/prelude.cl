@@ -72,8 +72,12 @@ INLINE uint item_id(void)
     return id;
 }
 
-#define global_item_id()                                                                           \
-    (KEEPS_ORDER ? (uint)get_group_id(0) * THREADS + item_id() : get_global_id(0))
+/* The second form holds no register until it is needed; the first is faster on Hopper. */
+#if PTX == 90
+#define global_item_id() get_global_id(0)
+#else
+#define global_item_id() ((uint)get_group_id(0) * THREADS + item_id())
+#endif
 
 #if PTX
 

@@ -151,7 +151,7 @@ INLINE void move_part(Tile tile, int pass, int s, int part, bool writes)
         const uint line = width == 2 ? 0 : job % 2, slot = width == 2 ? job : job / 2;
         const uint number = pass == COLUMNS && s == LAST(pass) ? slot_block(slot) : slot;
         local uint *first =
-            (local uint *)tile.points + first_place(pass, s, number, 2 * size) + line * size;
+            (local uint *)tile.points + (2 * first_place(pass, s, number, 1) + line) * size;
         UNROLLED (i, RADIX(pass, s), MAX_RADIX) {
             uint words[4];
             UNROLLED (k, writes ? width * size : 0, 4)

@@ -20,7 +20,7 @@ test_the_program_needs_no_checkout() {
 
 test_the_unit_is_valid() {
     install_here
-    sed "s|^ExecStart=\"|&$PWD/stage|" "$(installed system/llcl.service)" >llcl.service
+    sed "s,^Exec\(Start\|Reload\)=\",&$PWD/stage," "$(installed system/llcl.service)" >llcl.service
     expect 0 systemd-analyze verify --man=no llcl.service
     lacks err llcl
 }
