@@ -34,7 +34,9 @@ bool tune_command(Settings *settings, char **operands, GError **error)
                     device->portable.units, device->platform, device->driver);
     for (unsigned i = 0; exponents && i < exponents->len && !*error; i++) {
         const uint32_t p = g_array_index(exponents, uint32_t, i);
-        output_line(NULL, "M%u, and the exponents that share its length:", p);
+        output_line(
+            NULL,
+            "M%u, and the exponents that share its length (a stop keeps the best so far):", p);
         Trial winner;
         if (tuner_run(&winner, p, &settings->run.hardware, (Tuning){.tell = show_trial}, error))
             show("tuned", "Keeping ", &winner);

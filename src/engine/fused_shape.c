@@ -2,7 +2,7 @@
 
 #include "engine/weights.h"
 
-unsigned butterfly_flops(unsigned radix)
+double butterfly_flops(unsigned radix)
 {
     static const uint8_t flops[MAX_RADIX + 1] = {0,  0,  4,   12, 16,  32,  36,  60, 52,
                                                  94, 84, 140, 96, 192, 148, 156, 144};

@@ -60,7 +60,7 @@ typedef struct {
 } RankedShape;
 
 /* The floating-point instructions in a butterfly. */
-unsigned butterfly_flops(unsigned radix);
+double butterfly_flops(unsigned radix);
 
 /* The blocks that stage s starts with. Past the last stage, that is the length of a line. */
 uint32_t pass_blocks(const Pass *pass, unsigned s);
