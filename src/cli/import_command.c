@@ -38,6 +38,17 @@ static bool read_point(const void *path, Checkpoint *point, GError **error)
     return foreign_folder_read_point(path, point->p, point->iteration, point->residue, error);
 }
 
+static bool decline_point(const void *program, Checkpoint *point G_GNUC_UNUSED, GError **error)
+{
+    return fail(error, LLCL_ERROR_USAGE, "this save is %s's", (const char *)program);
+}
+
+static PointSource points_of(const Foreign *foreign, const char *path)
+{
+    return g_str_equal(foreign->program, "PRPLL") ? (PointSource){read_point, path}
+                                                  : (PointSource){decline_point, foreign->program};
+}
+
 static bool import_file(Settings *settings, const char *path, bool is_queued, GError **error)
 {
     g_autoptr(GBytes) bytes = file_read(path, FOREIGN_MAX_BYTES, error);
@@ -49,7 +60,7 @@ static bool import_file(Settings *settings, const char *path, bool is_queued, GE
         (foreign.block && !resolve_product(settings, &foreign, error)) ||
         (foreign.state->task.kind->has_proof && !settings_open_proof_dir(settings, error)) ||
         !import_state(foreign.state, &settings->run.storage, settings->run.request.fresh,
-                      (PointSource){read_point, path}, output_notice, error)) {
+                      points_of(&foreign, path), output_notice, error)) {
         g_prefix_error(error, "cannot import %s: ", path);
         return false;
     }

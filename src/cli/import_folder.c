@@ -20,7 +20,7 @@ typedef struct {
     const char *dir;
     GPtrArray *lines; /* To be queued, */
     GArray *jobs;     /* and the Job of each. */
-    unsigned failures;
+    unsigned imports, failures;
 } Move;
 
 static bool is_same_test(const Job *a, const Job *b)
@@ -154,11 +154,54 @@ static void take_test(Move *move, const Save *save, const Save *end, ImportFunct
             g_autofree char *line = work_line_format(&save->job);
             if (gets_line)
                 add_line(move, line, &save->job);
+            move->imports++;
             return;
         }
         output_notice(failure->message);
     }
     move->failures++;
+}
+
+/* Whichever line of a test runs first takes its save, so one with no ID gives way to one with. */
+static void settle_rival(const char *path, const Job *rival, const Job *job)
+{
+    g_autofree char *rival_line = work_line_format(rival), *line = work_line_format(job);
+    if (g_str_equal(rival_line, line))
+        return;
+    g_autoptr(GArray) leaving =
+        g_array_append_vals(g_array_new(false, false, sizeof(Job)), rival, 1);
+    if (job_is_like(rival, job) && !*rival->task.aid && *job->task.aid &&
+        work_file_remove(path, leaving, NULL))
+        output_noticef("%s takes the place of %s in %s", line, rival_line, path);
+    else
+        output_noticef("warning: %s has %s, the same test as %s; the first to run takes any saved "
+                       "work, so delete the one that you do not want",
+                       path, rival_line, line);
+}
+
+static void settle_rivals(const Move *move, int owner)
+{
+    g_autofree char *path = queue_work_path(settings_queue_names(move->settings), owner);
+    g_autoptr(WorkList) list = work_file_read(path, NULL);
+    for (unsigned i = 0; list && i < list->jobs->len; i++)
+        for (unsigned k = 0; k < move->jobs->len; k++) {
+            const Job *rival = &g_array_index(list->jobs, Job, i),
+                      *job = &g_array_index(move->jobs, Job, k);
+            if (is_same_test(rival, job) && !is_done_here(move, job))
+                settle_rival(path, rival, job);
+        }
+}
+
+static bool queue_lines(Move *move, GError **error)
+{
+    g_ptr_array_add(move->lines, NULL);
+    if (!add_command(move->settings, (char **)move->lines->pdata, error))
+        return false;
+    g_autoptr(GArray) owners = queue_list(move->settings->run.storage.dir);
+    for (unsigned i = 0; i < owners->len; i++)
+        settle_rivals(move, g_array_index(owners, int, i));
+    output_noticef("%s is as it was; do not let the other program do the same work", move->dir);
+    return true;
 }
 
 bool import_folder(Settings *settings, const char *dir, ImportFunction *import, GError **error)
@@ -176,15 +219,13 @@ bool import_folder(Settings *settings, const char *dir, ImportFunction *import, 
             end++;
         take_test(&move, all + first, all + end, import);
     }
-    g_ptr_array_add(lines, NULL);
-    if (lines->len > 1 && !add_command(settings, (char **)lines->pdata, error))
+    if (lines->len && !queue_lines(&move, error))
         return false;
-    if (lines->len > 1)
-        output_noticef("%s is as it was; do not let the other program do the same work", dir);
     if (move.failures)
         return fail(error, LLCL_ERROR_USAGE, "%u of the tests in %s could not be imported",
                     move.failures, dir);
-    return saves->len || jobs->len ||
-           fail(error, LLCL_ERROR_USAGE,
-                "%s has no save or work of CUDALucas, PRPLL, Prime95 or Mlucas", dir);
+    return move.imports || lines->len ||
+           fail(error, LLCL_ERROR_USAGE, "%s has %s", dir,
+                saves->len || jobs->len ? "nothing left to take"
+                                        : "no save or work of CUDALucas, PRPLL, Prime95 or Mlucas");
 }

@@ -24,19 +24,19 @@ static bool has_started;
 /* The hook must not hear of its own failures. */
 static _Thread_local bool is_about_hook;
 
-static void write_log(int worker, const char *text, bool is_error)
+static bool write_log(int worker, const char *text, bool is_error, GError **error)
 {
     if (!current.dir)
-        return;
+        return true;
     g_autofree char *path = g_build_filename(current.dir, LOG_NAME, NULL);
     g_autofree char *source = worker >= 0 ? g_strdup_printf("[worker %d] ", worker) : g_strdup("");
-    log_append(path, source, text, is_error);
+    return log_append(path, source, text, is_error, error);
 }
 
 static void write_client_log(const char *text)
 {
     if (current.client_log_path)
-        log_append(current.client_log_path, CLIENT_SOURCE, text, false);
+        log_append(current.client_log_path, CLIENT_SOURCE, text, false, NULL);
 }
 
 static void send_event(json_t *event, int worker)
@@ -61,7 +61,7 @@ static void hear(const OutputLine *line)
         return;
     if (is_progress)
         logged_us = g_get_monotonic_time();
-    write_log(line->worker, line->text, line->is_error);
+    write_log(line->worker, line->text, line->is_error, NULL);
     g_autofree char *message = g_utf8_make_valid(line->text, -1);
     if (line->is_error && !is_about_hook)
         send_event(json_pack("{ss ss}", "type", "error", "message", message), line->worker);
@@ -117,10 +117,16 @@ void journal_set_hook(const char *program, const char *dir, const char *start_di
                path);
 }
 
-void journal_note(const char *text)
+bool journal_note(const char *text, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    write_log(-1, text, false);
+    return write_log(-1, text, false, error);
+}
+
+void journal_set_exponent(uint32_t p)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    current.p = p;
 }
 
 void journal_start(const Checkpoint *from)

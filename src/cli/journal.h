@@ -21,7 +21,10 @@ void journal_open(Journal journal);
 void journal_set_hook(const char *program, const char *dir, const char *start_dir);
 
 /* A line for the log alone. */
-void journal_note(const char *text);
+bool journal_note(const char *text, GError **error);
+
+/* For the events that follow; 0 for none. */
+void journal_set_exponent(uint32_t p);
 
 /* The course of a job. Any thread may call these. */
 void journal_start(const Checkpoint *from);

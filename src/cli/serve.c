@@ -84,7 +84,15 @@ static void begin(const DaemonOptions *options)
     g_autofree char *text = g_strdup_printf(
         "llcl " LLCL_VERSION " is running, as process %d, with %u worker%s", os_process_id(),
         options->devices->len, options->devices->len == 1 ? "" : "s");
-    journal_note(text);
+    g_autoptr(GError) failure = NULL;
+    if (!journal_note(text, &failure))
+        output_noticef(TROUBLE "warning: %s; the work goes on without a log", failure->message);
+}
+
+static void name_job(int worker, uint32_t p)
+{
+    output_set_worker(worker);
+    journal_set_exponent(p);
 }
 
 static const DaemonOptions *reload(const DaemonOptions *options, GError **error);
@@ -110,7 +118,7 @@ static bool choose_options(Setup *setup, GError **error)
                                      .watchdog_us = settings->run.checks.watchdog_us,
                                      .line_grace_us = settings->line_grace_us,
                                      .notice = output_notice,
-                                     .name_worker = output_set_worker,
+                                     .name_job = name_job,
                                      .should_stop = signals_want_stop,
                                      .started = begin,
                                      .reload = reload};
@@ -183,7 +191,7 @@ bool serve_queue(Settings *settings, GError **error)
                         settings_open_proof_dir(settings, error) &&
                         daemon_run(&setup.options, error);
     if (served)
-        journal_note("llcl has stopped");
+        journal_note("llcl has stopped", NULL);
     /* The log and the hook hear of a failure to start too, unless it is that another daemon runs.
      */
     else if (!setup.has_begun && !error_is(*error, LLCL_ERROR_BUSY))

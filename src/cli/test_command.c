@@ -14,6 +14,7 @@
 #include "peers/foreign_folder.h"
 #include "peers/progress_file.h"
 #include "store/folder.h"
+#include "store/proof_store.h"
 
 /* Someone who moves from another program may expect its save to be used. */
 static void mention_import(const RunSetup *setup)
@@ -76,7 +77,11 @@ bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
     setup->observer.data = &readers;
     const uint32_t iterations =
         MIN(setup->request.last_iteration, task_iterations(&setup->request.task, setup->request.p));
-    const bool may_prove = setup->storage.dir && setup->request.task.kind->has_proof;
+    /* A folder made anew would be in the way of the one that this test waits for. */
+    const bool may_prove =
+        setup->storage.dir && setup->request.task.kind->has_proof &&
+        (setup->request.fresh ||
+         proof_store_check_place((ProofStore){setup->storage.dir, setup->request.p}, NULL));
     if ((may_prove && !settings_open_proof_dir(settings, error)) ||
         !against_begin(&against, settings, error) ||
         !hardware_choose_for(settings, setup->request.p, iterations, error))
@@ -105,8 +110,10 @@ bool run_test(Settings *settings, bool is_for_autoprimenet, GError **error)
     else if (outcome.end == RUN_FINISHED)
         show_result(outcome.state, setup->storage.dir);
     else if (outcome.end == RUN_STOPPED && !outcome.error && setup->storage.dir)
-        output_noticef("stopped M%u at iteration %u; the same command goes on from there",
-                       setup->request.p, checkpoint_reach(outcome.state));
+        output_noticef("stopped M%u at iteration %u; %s", setup->request.p,
+                       checkpoint_reach(outcome.state),
+                       setup->request.is_assignment ? "the job is saved"
+                                                    : "the same command goes on from there");
     if (!outcome.error && (outcome.end == RUN_STOPPED || !agrees))
         fail_quietly(&outcome.error,
                      outcome.end == RUN_STOPPED ? LLCL_ERROR_STOPPED : LLCL_ERROR_MISMATCH);

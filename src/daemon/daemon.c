@@ -173,6 +173,7 @@ static void stop_workers(Daemon *daemon, Steering *steering)
         steering_serve(steering, daemon);
         workers_watch(daemon);
     }
+    steering_finish(steering, daemon);
 }
 
 /* Otherwise their jobs would be passed over, as those of another llcl. */

@@ -12,7 +12,7 @@ struct DaemonOptions {
     int64_t watchdog_us;
     int64_t line_grace_us; /* How long a job goes on without its line. */
     NoticeFunction notice;
-    void (*name_worker)(int worker); /* In the notices that follow; -1 for none. */
+    void (*name_job)(int worker, uint32_t p); /* For the notices that follow; -1 and 0 for none. */
     bool (*should_stop)(void);
     void (*started)(const DaemonOptions *options); /* The daemon now works by these options. */
 
@@ -36,6 +36,8 @@ typedef struct {
     unsigned jobs_done;
     GError *failure; /* Of the last job that was set aside and has not been done since. */
     uint32_t failed_p;
+    uint32_t unsaved_p; /* The last job that was told to save and ended without, and when. */
+    int64_t unsaved_us;
 } Daemon;
 
 #define FOR_EACH_WORKER(worker, daemon)                                                            \

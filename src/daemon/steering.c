@@ -16,6 +16,10 @@
 /* After this, whoever asked has read the answer or is gone. */
 #define ANSWER_US (10 * G_USEC_PER_SEC)
 
+/* How long a daemon that ends waits for its last answers to be read, and how often it looks. */
+#define LAST_ANSWER_US (G_USEC_PER_SEC / 2)
+#define LAST_POLL_US 5000
+
 /* More requests wait their turn, so that the answers fit the post. */
 #define MAX_REQUESTS 40
 
@@ -51,6 +55,14 @@ void steering_clear(Steering *steering)
     presence_clear(&steering->posted);
 }
 
+static const Job *first_line(const Queue *queue, uint32_t p)
+{
+    for (unsigned i = 0; queue->list && i < queue->list->jobs->len; i++)
+        if (g_array_index(queue->list->jobs, Job, i).p == p)
+            return &g_array_index(queue->list->jobs, Job, i);
+    return NULL;
+}
+
 /* The running job of that exponent, or else its first line. */
 static bool skip(Daemon *daemon, uint32_t p, GError **error)
 {
@@ -63,11 +75,11 @@ static bool skip(Daemon *daemon, uint32_t p, GError **error)
     for (unsigned i = 0; i < daemon->queues->len; i++) {
         Queue *queue = daemon->queues->pdata[i];
         queue_refresh(queue);
-        for (unsigned k = 0; queue->list && k < queue->list->jobs->len; k++)
-            if (g_array_index(queue->list->jobs, Job, k).p == p) {
-                queue_postpone(queue, &g_array_index(queue->list->jobs, Job, k));
-                return true;
-            }
+        const Job *job = first_line(queue, p);
+        if (job) {
+            queue_postpone(queue, job);
+            return true;
+        }
     }
     return fail(error, LLCL_ERROR_USAGE, "M%u is in no queue of this `llcl run`", p);
 }
@@ -108,14 +120,27 @@ static void obey(Daemon *daemon, Pending *pending)
     }
 }
 
-static char *conclude_skip(const Daemon *daemon, const Pending *pending)
+/* For an order that has been carried out: fails it if a job that it stopped did not save. */
+static bool check_saved(const Daemon *daemon, Pending *pending, const char *done)
+{
+    const uint32_t p = pending->request.p;
+    return daemon->unsaved_us < pending->taken_us || (p && p != daemon->unsaved_p) ||
+           fail(&pending->failure, LLCL_ERROR_FILE, "%s, but " UNSAVED_FORMAT, done,
+                daemon->unsaved_p);
+}
+
+static char *conclude_skip(const Daemon *daemon, Pending *pending)
 {
     const uint32_t p = pending->request.p;
     FOR_EACH_WORKER (worker, daemon)
         if (worker->is_leaving && worker->job.p == p)
             return NULL;
+    if (!check_saved(daemon, pending, "skipped"))
+        return NULL;
+    bool has_line = false;
     for (unsigned i = 0; i < daemon->queues->len; i++) {
         const Queue *queue = daemon->queues->pdata[i];
+        has_line |= first_line(queue, p) != NULL;
         if (!queue_is_changing(queue, p))
             continue;
         return g_get_monotonic_time() - pending->taken_us < MOVE_WAIT_US || !queue->trouble
@@ -123,7 +148,8 @@ static char *conclude_skip(const Daemon *daemon, const Pending *pending)
                    : g_strdup_printf("M%u is saved, and its line will move later: %s", p,
                                      queue->trouble->message);
     }
-    return g_strdup_printf("M%u is saved, and is now the last job in its file.", p);
+    return g_strdup_printf("M%u is saved, and %s.", p,
+                           has_line ? "is now the last job in its file" : "its line has gone");
 }
 
 /* The answer, or NULL while the order is under way. That of a stop is the daemon's end. */
@@ -135,7 +161,8 @@ static char *conclude(Daemon *daemon, Pending *pending)
         if (pending->request.order == ORDER_PAUSE ? !daemon->is_paused
                                                   : !daemon->is_finishing && !daemon->is_stopping)
             fail(&pending->failure, LLCL_ERROR_FILE, "`llcl resume` has called that off");
-        else if (pending->request.order == ORDER_PAUSE && workers_leave_jobs(daemon))
+        else if (pending->request.order == ORDER_PAUSE && !daemon->is_stopping &&
+                 workers_leave_jobs(daemon) && check_saved(daemon, pending, "paused"))
             return g_strdup("Paused: the jobs are saved, and the devices are free.");
         return NULL;
     case ORDER_RESUME:
@@ -143,7 +170,9 @@ static char *conclude(Daemon *daemon, Pending *pending)
     case ORDER_SKIP:
         return conclude_skip(daemon, pending);
     case ORDER_RELOAD:
-        return daemon->next_options ? NULL : g_strdup("The settings are reloaded.");
+        return daemon->next_options || !check_saved(daemon, pending, "reloaded")
+                   ? NULL
+                   : g_strdup("The settings are reloaded.");
     default:
         return NULL;
     }
@@ -233,4 +262,20 @@ void steering_serve(Steering *steering, Daemon *daemon)
     presence_post(steering->claim, &now);
     presence_clear(old);
     *old = now;
+}
+
+static gboolean is_answered(const void *data, const void *unused G_GNUC_UNUSED)
+{
+    const Pending *pending = data;
+    return pending->text || pending->failure;
+}
+
+void steering_finish(Steering *steering, Daemon *daemon)
+{
+    const int64_t end_us = g_get_monotonic_time() + LAST_ANSWER_US;
+    for (; g_get_monotonic_time() < end_us; g_usleep(LAST_POLL_US)) {
+        steering_serve(steering, daemon);
+        if (!g_ptr_array_find_with_equal_func(steering->requests, NULL, is_answered, NULL))
+            return;
+    }
 }

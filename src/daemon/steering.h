@@ -20,3 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Steering, steering_clear)
 
 /* Obeys new requests, answers those that have been carried out, and posts the daemon's state. */
 void steering_serve(Steering *steering, Daemon *daemon);
+
+/* The same for the last time. Answers go with the daemon, so it waits briefly until they are read.
+ */
+void steering_finish(Steering *steering, Daemon *daemon);

@@ -27,9 +27,9 @@ static void tell(const Daemon *daemon, const Worker *worker, const char *format,
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    daemon->options->name_worker((int)worker->index);
+    daemon->options->name_job((int)worker->index, worker->job.p);
     daemon->options->notice(message);
-    daemon->options->name_worker(-1);
+    daemon->options->name_job(-1, 0);
 }
 
 static const DaemonDevice *device_of(const Daemon *daemon, const Worker *worker)
@@ -78,6 +78,16 @@ static void take_failure(Daemon *daemon, Worker *worker, int status)
     worker->start_us = g_get_monotonic_time() + ((int64_t)FIRST_PAUSE_US << worker->failures);
 }
 
+static void take_leave(Daemon *daemon, Worker *worker, OsExit ending)
+{
+    worker->source = NULL;
+    if (ending.status != STATUS_FILE && !ending.cause)
+        return;
+    daemon->unsaved_p = worker->job.p;
+    daemon->unsaved_us = g_get_monotonic_time();
+    tell(daemon, worker, TROUBLE UNSAVED_FORMAT, worker->job.p);
+}
+
 static void take_exit(Daemon *daemon, Worker *worker, OsExit ending)
 {
     const bool was_leaving = worker->is_leaving;
@@ -98,7 +108,7 @@ static void take_exit(Daemon *daemon, Worker *worker, OsExit ending)
         /* Nobody reads the output any more, which ends the daemon as it would any program. */
         os_signal_no_reader();
     } else if (was_leaving || daemon->options->should_stop()) {
-        worker->source = NULL;
+        take_leave(daemon, worker, ending);
     } else {
         if (ending.cause)
             tell(daemon, worker, TROUBLE "its process ended: %s", ending.cause);

@@ -3,6 +3,8 @@
 
 #include "daemon/state.h"
 
+#define UNSAVED_FORMAT "M%u ended without saving, and loses its work since the last checkpoint"
+
 /* Gives a job to each worker that has none, unless the daemon is to take no more. Returns whether
  * any worker has one. */
 bool workers_start_jobs(Daemon *daemon);

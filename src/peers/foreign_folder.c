@@ -12,6 +12,8 @@
 #define BACKUP "(\\.bu[0-9]*|\\.[0-9]{3})?"
 #define CODED_NAME "p[0-9]*[A-Z][0-9A-Z]*" BACKUP
 
+#define WORK_STEM "worktodo(-[0-9]+)?"
+
 static bool add_matching(GPtrArray *paths, const char *dir, const char *pattern, GError **error)
 {
     GPtrArray *found = file_list(dir, pattern, error);
@@ -51,9 +53,11 @@ GPtrArray *foreign_folder_saves(const char *dir, uint32_t p, GError **error)
 
 GPtrArray *foreign_folder_work_lines(const char *dir, GError **error)
 {
-    g_autoptr(GPtrArray) paths = file_list(dir, "worktodo(-[0-9]+)?\\.(txt|ini)", error);
-    g_autoptr(GPtrArray) lines = paths ? g_ptr_array_new_with_free_func(g_free) : NULL;
-    for (unsigned i = 0; paths && i < paths->len; i++) {
+    g_autoptr(GPtrArray) paths = file_list(dir, WORK_STEM "\\.(txt|ini)", error);
+    if (!paths || !add_matching(paths, dir, WORK_STEM "\\.add(\\.txt)?", error))
+        return NULL;
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < paths->len; i++) {
         g_autoptr(GBytes) bytes = file_read_kept(paths->pdata[i], WORK_FILE_MAX_BYTES, error);
         if (!bytes)
             return NULL;

@@ -84,13 +84,16 @@ static bool try_to_keep(const Prover *prover, const Checkpoint *state, GError **
 }
 
 /* A residue that is still missing after this shows when the proof is built. */
-void prover_keep(Prover *prover, const Checkpoint *state)
+bool prover_keep(Prover *prover, const Checkpoint *state, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (try_to_keep(prover, state, NULL) || try_to_keep(prover, state, &failure))
-        return;
+        return true;
+    if (!proof_store_check_place(prover->store, error))
+        return false;
     lower(prover, failure->message);
     try_to_keep(prover, state, NULL);
+    return true;
 }
 
 /* Reads the points that `level` adds, as far as the test has come, and keeps them if the prover has
@@ -105,9 +108,8 @@ static int adopt_level(Prover *prover, const Checkpoint *from, PointSource sourc
             break;
         g_autoptr(Checkpoint) point = checkpoint_new(
             &(Checkpoint){from->p, from->task, .iteration = iteration, .imported = iteration});
-        if (!source.read(source.data, point, error))
+        if (!source.read(source.data, point, error) || !prover_keep(prover, point, error))
             return -1;
-        prover_keep(prover, point);
     }
     return count;
 }
@@ -206,7 +208,8 @@ static bool try_to_finish(const Prover *prover, ProofRecord *record, const Plan 
     if (!batched->engine)
         batched->engine = engine_new(plan, 0, cache_dir, error);
     if (!batched->engine || !engine_reserve(batched->engine, n_registers, error) ||
-        !proof_build(&proof, batched, n_registers, prover->store, final, prover->notice, error))
+        !proof_build(&proof, batched, n_registers, prover->store, final, prover->notice, error) ||
+        !proof_store_check_place(prover->store, error))
         return false;
     if (proof.power == 0)
         return fail(error, LLCL_ERROR_DAMAGED, "too few of its residues are sound");
@@ -231,6 +234,9 @@ bool prover_finish(const Prover *prover, ProofRecord *record, const Plan *plan,
         if (try_to_finish(prover, record, plan, cache_dir, final, batched, tries == 1, &failure))
             return true;
         *record = (ProofRecord){0};
+        if (!error_is(failure, LLCL_ERROR_STOPPED) &&
+            !proof_store_check_place(prover->store, error))
+            return false;
         g_clear_pointer(&batched->engine, engine_free);
         const bool is_lost =
             error_is(failure, LLCL_ERROR_DEVICE) || error_is(failure, LLCL_ERROR_MEMORY);

@@ -29,8 +29,9 @@ typedef struct {
  * that its residues allow. Says what will become of the proof. */
 void prover_adopt(Prover *prover, const Checkpoint *from, PointSource source);
 
-/* Stores the state if the proof needs it. This and the next two may lower the power. */
-void prover_keep(Prover *prover, const Checkpoint *state);
+/* Stores the state if the proof needs it. This and the next two may lower the power. Fails
+ * only if the residues' folder is out of reach, and then no later state may be saved. */
+bool prover_keep(Prover *prover, const Checkpoint *state, GError **error);
 
 /* If the disk has no room for a checkpoint, makes some. */
 void prover_make_room(Prover *prover);
@@ -43,7 +44,8 @@ bool prover_may_retry(const Prover *prover);
 
 /* Builds and verifies with the batched engine, whose registers it overwrites. After a failure that
  * is freed, and the next try makes another from the plan. Fails only if the hook stopped it, or if
- * the device is lost and a new process is to try. The power is the store's, not the prover's. */
+ * the device or the residues' folder is lost and a new process is to try. The power is the store's,
+ * not the prover's. */
 bool prover_finish(const Prover *prover, ProofRecord *record, const Plan *plan,
                    const char *cache_dir, const Checkpoint *final, BatchedEngine *batched,
                    GError **error);

@@ -68,7 +68,8 @@ static bool vacate(Folder *folder, const Request *request, const Storage *storag
                    const Checkpoint *saved, bool may_return, GError **error)
 {
     const ProofStore store = {storage->dir, request->p};
-    if (request->task.kind->has_proof && proof_store_is_empty(store))
+    if (request->task.kind->has_proof && proof_store_is_empty(store) &&
+        proof_store_take_place(store, NULL))
         proof_store_lower(store, 0);
     if (!deliver(folder, storage, saved, error) ||
         !aside_test(folder, may_return ? saved : NULL, error))

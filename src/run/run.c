@@ -149,6 +149,10 @@ static void take_news(Supervisor *supervisor, const ComputeNews *news)
     checkpoint_assign(&supervisor->good, news->good);
     /* No checkpoint may be on disk before the proof's points that it has passed. */
     saver_note(&supervisor->saver, news->reported, news->points);
+    if (supervisor->saver.gap && !supervisor->outcome.error) {
+        supervisor->outcome.error = g_error_copy(supervisor->saver.gap);
+        stop_computing(supervisor, RUN_FAILED);
+    }
     saver_save(&supervisor->saver, news->to_save);
     if (supervisor->stop_us)
         return;

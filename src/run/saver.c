@@ -20,7 +20,7 @@ static bool load(Saver *saver, const Checkpoint *start, GError **error)
     uint32_t furthest = 0;
     if (!folder ||
         !inputs_prepare_folder(folder, request, saver->storage, start, saver->notice, error) ||
-        (request->task.kind->has_proof && !proof_store_check_place(saver->prover.store, error)) ||
+        (request->task.kind->has_proof && !proof_store_take_place(saver->prover.store, error)) ||
         !folder_load(folder, request->last_iteration, &saver->saved, error) ||
         !folder_furthest(folder, &furthest, error))
         return false;
@@ -84,11 +84,12 @@ void saver_clear(Saver *saver)
     g_clear_pointer(&saver->folder, folder_close);
     checkpoint_assign(&saver->saved, NULL);
     checkpoint_assign(&saver->unsaved, NULL);
+    g_clear_error(&saver->gap);
 }
 
 bool saver_writes(const Saver *saver)
 {
-    return saver->folder && !saver->is_read_only;
+    return saver->folder && !saver->is_read_only && !saver->gap;
 }
 
 bool saver_has_lost_folder(const Saver *saver)
@@ -160,8 +161,8 @@ void saver_note(Saver *saver, const GArray *residues, const GPtrArray *points)
         saver_renew_folder(saver, NULL);
     if (residues && saver_writes(saver))
         history_append(saver->storage->dir, (const Residue *)residues->data, residues->len);
-    for (unsigned i = 0; points && i < points->len; i++)
-        prover_keep(&saver->prover, points->pdata[i]);
+    for (unsigned i = 0; points && i < points->len && !saver->gap; i++)
+        prover_keep(&saver->prover, points->pdata[i], &saver->gap);
 }
 
 /* The flag only protects the save from pruning, so a failure to write it loses nothing. */

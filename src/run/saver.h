@@ -16,6 +16,8 @@ typedef struct {
     Checkpoint *unsaved; /* The last one that could not be saved. */
     int64_t retry_us;    /* When to try that again. */
     Prover prover;
+    GError
+        *gap; /* Why a residue for the proof is missing, after which nothing is saved; or NULL. */
 } Saver;
 
 Prover saver_new_prover(const Request *request, const Storage *storage, NoticeFunction notice);

@@ -31,7 +31,8 @@ static void rotate(const char *path)
         g_rename(path, older);
 }
 
-void log_append(const char *path, const char *source, const char *text, bool is_error)
+bool log_append(const char *path, const char *source, const char *text, bool is_error,
+                GError **error)
 {
     if (is_full(path))
         rotate(path);
@@ -41,8 +42,7 @@ void log_append(const char *path, const char *source, const char *text, bool is_
         g_string_append_printf(lines, "%s%s%s%s\n", time, is_error ? ERROR_LABEL : " ", source,
                                text_cut(&rest, '\n'));
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(lines);
-    if (file_check_plain(path, NULL))
-        file_append(path, bytes, false, NULL);
+    return file_check_plain(path, error) && file_append(path, bytes, false, error);
 }
 
 static void add_errors(GPtrArray *errors, const char *path)

@@ -1,5 +1,5 @@
 /* A log whose lines start with their time. Any process may append. At LOG_MAX_BYTES it becomes
- * <name>.1, in place of the one before. Nothing is synced, and a failure is ignored. */
+ * <name>.1, in place of the one before. Nothing is synced. */
 #pragma once
 
 #include <glib.h>
@@ -9,7 +9,8 @@
 #define LOG_MAX_BYTES (2 << 20)
 
 /* `source`, such as "[worker 0] ", follows the time in each line of the text. */
-void log_append(const char *path, const char *source, const char *text, bool is_error);
+bool log_append(const char *path, const char *source, const char *text, bool is_error,
+                GError **error);
 
 /* The last lines that tell of errors, from the oldest. Each is its time, a space, and its text. */
 GPtrArray *log_last_errors(const char *path, unsigned most);

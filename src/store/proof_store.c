@@ -12,8 +12,10 @@
 
 #define POINT_PATTERN "[0-9]{10}\\.residue"
 
+/* Notes with a path: of the residues' folder, in the store; and of the work folder, in that one. */
 #define PLACE_NAME "place"
-#define MAX_PLACE_BYTES 65536
+#define OWNER_NAME "owner"
+#define MAX_NOTE_BYTES 65536
 
 /* A checkpoint with work ahead is three residues. */
 #define CHECKPOINT_RESIDUES 3
@@ -36,18 +38,31 @@ static char *store_path(ProofStore store)
     return path_of(store, "%s", "");
 }
 
-/* The other folder that the store at `path` keeps its residues in, or NULL. */
-static char *read_place(const char *path)
+static char *read_note(const char *folder, const char *name)
 {
-    g_autofree char *note = g_build_filename(path, PLACE_NAME, NULL);
-    g_autoptr(GBytes) place = file_read_kept(note, MAX_PLACE_BYTES, NULL);
-    return place && g_bytes_get_size(place) ? g_strdup(g_bytes_get_data(place, NULL)) : NULL;
+    g_autofree char *note = g_build_filename(folder, name, NULL);
+    g_autoptr(GBytes) text = file_read_kept(note, MAX_NOTE_BYTES, NULL);
+    return text && g_bytes_get_size(text) ? g_strdup(g_bytes_get_data(text, NULL)) : NULL;
+}
+
+static bool write_note(const char *folder, const char *name, const char *text)
+{
+    g_autofree char *note = g_build_filename(folder, name, NULL);
+    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+    return file_replace(note, bytes, NULL);
+}
+
+/* The other folder that the store at `path` keeps its residues in, or NULL. */
+static char *read_place(const char *dir, const char *path)
+{
+    g_autofree char *place = read_note(path, PLACE_NAME);
+    return place ? g_build_filename(g_path_is_absolute(place) ? "" : dir, place, NULL) : NULL;
 }
 
 static char *place_of(ProofStore store)
 {
     g_autofree char *path = store_path(store);
-    return read_place(path);
+    return read_place(store.dir, path);
 }
 
 /* The folder that has the residues, and a file in it. */
@@ -77,6 +92,34 @@ bool proof_store_check_place(ProofStore store, GError **error)
                 "the proof's residues are in %s, which is not there; mount its disk, or delete %s "
                 "to go on without a proof",
                 place, path);
+}
+
+/* One store may have two paths, as in a container. */
+static bool is_copy_of(ProofStore store, ProofStore other)
+{
+    g_autofree char *place = place_of(store), *other_place = place_of(other);
+    g_autofree char *note = path_of(store, PLACE_NAME), *other_note = path_of(other, PLACE_NAME);
+    const OsStatus own = os_path_status(note), others = os_path_status(other_note);
+    return g_strcmp0(place, other_place) == 0 &&
+           memcmp(own.version, others.version, sizeof own.version) != 0;
+}
+
+bool proof_store_take_place(ProofStore store, GError **error)
+{
+    g_autofree char *place = place_of(store), *dir = os_path_resolve(store.dir);
+    if (!proof_store_check_place(store, error))
+        return false;
+    g_autofree char *owner = place ? read_note(place, OWNER_NAME) : NULL;
+    if (!place || !dir || g_strcmp0(owner, dir) == 0)
+        return true;
+    g_autofree char *path = store_path(store);
+    if (owner && is_copy_of(store, (ProofStore){owner, store.p}))
+        return fail(error, LLCL_ERROR_FILE,
+                    "the proof's residues in %s belong to the same test in %s; delete llcl-%u "
+                    "there to go on with them here, or %s to go on without a proof",
+                    place, owner, store.p, path);
+    write_note(place, OWNER_NAME, dir);
+    return true;
 }
 
 /* The points, the middles and the proof. */
@@ -113,11 +156,11 @@ bool proof_store_is_empty(ProofStore store)
     return paths && paths->len == 0;
 }
 
-static int64_t bytes_of_points(const char *path, uint32_t p)
+static int64_t bytes_of_points(ProofStore store, const char *path)
 {
-    g_autofree char *place = read_place(path);
+    g_autofree char *place = read_place(store.dir, path);
     g_autoptr(GPtrArray) points = file_list(place ? place : path, POINT_PATTERN, NULL);
-    return (int64_t)(points ? points->len * mersenne_bytes(p) : 0);
+    return (int64_t)(points ? points->len * mersenne_bytes(store.p) : 0);
 }
 
 static int64_t bytes_set_aside(ProofStore store)
@@ -126,7 +169,7 @@ static int64_t bytes_set_aside(ProofStore store)
     g_autoptr(GPtrArray) paths = file_list(folder, "proof\\..+", NULL);
     int64_t bytes = 0;
     for (unsigned i = 0; paths && i < paths->len; i++)
-        bytes += bytes_of_points(paths->pdata[i], store.p);
+        bytes += bytes_of_points(store, paths->pdata[i]);
     return bytes;
 }
 
@@ -152,20 +195,24 @@ static int64_t room_left(ProofStore store, ProofBudget budget, const char *place
         const int64_t need = (int64_t)proof_store_need(other.p, proof_store_power(other));
         g_autofree char *path = store_path(other);
         in_budget -= need + bytes_set_aside(other);
-        on_disk -= need ? need - bytes_of_points(path, other.p) : 0;
+        on_disk -= need ? need - bytes_of_points(other, path) : 0;
     }
     return MIN(MIN(in_budget, on_disk), (int64_t)(budget.bytes / budget.workers));
 }
 
 /* Work folders may share a place, and stores that are set aside stay in it, so each has a name of
- * its own. The folder is made first, since a note without it stops the test. */
+ * its own. The folder is made first, since a note without it stops the test. A place
+ * inside the work folder is noted from there, so that it moves along. */
 static bool make_place(ProofStore store, const char *place)
 {
     g_autofree char *name = g_strdup_printf("llcl-%u-%08x", store.p, g_random_int());
     g_autofree char *path = g_build_filename(place, name, NULL), *note = path_of(store, PLACE_NAME);
-    g_autoptr(GBytes) text = g_bytes_new(path, strlen(path));
+    g_autofree char *folder = store_path(store), *dir = os_path_resolve(store.dir);
+    const bool is_inside = dir && g_str_has_prefix(path, dir) && path[strlen(dir)] == '/';
     return file_is_named(note) ||
-           (file_make_dir(path, 0777, NULL) && file_replace(note, text, NULL));
+           (file_make_dir(path, 0777, NULL) &&
+            write_note(folder, PLACE_NAME, is_inside ? path + strlen(dir) + 1 : path) &&
+            proof_store_take_place(store, NULL));
 }
 
 unsigned proof_store_reserve(ProofStore store, unsigned least, unsigned most, ProofBudget budget)
@@ -187,7 +234,8 @@ void proof_store_lower(ProofStore store, unsigned power)
 {
     g_autofree char *folder = store_path(store), *data = data_dir(store);
     if (power == 0) {
-        file_remove_matching(data, ".*\\.(residue|built)(" FILE_TEMPORARY_SUFFIX ")?");
+        file_remove_matching(data,
+                             "(.*\\.(residue|built)|" OWNER_NAME ")(" FILE_TEMPORARY_SUFFIX ")?");
         file_remove_matching(folder, "[^.].*");
         g_rmdir(data);
         g_rmdir(folder);
@@ -304,7 +352,7 @@ static bool move_into_place(ProofStore store, const char *from, ProofRecord proo
 bool proof_store_publish(ProofStore store, ProofRecord proof, GError **error)
 {
     g_autofree char *from = built_path(store, proof.power);
-    if (proof.power && !proof_store_check_place(store, error))
+    if (proof.power && !proof_store_take_place(store, error))
         return false;
     if (proof.power && !os_path_is_missing(from) && !move_into_place(store, from, proof, error))
         return false;

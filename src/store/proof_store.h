@@ -21,6 +21,10 @@ typedef struct {
 /* Fails if the store's residues are in another folder that is out of reach. */
 bool proof_store_check_place(ProofStore store, GError **error);
 
+/* Also fails if that folder belongs to a work folder of which this one is a copy. Otherwise it is
+ * this one's from now on. */
+bool proof_store_take_place(ProofStore store, GError **error);
+
 uint64_t proof_store_need(uint32_t p, unsigned power);
 
 /* The power that the store has room set aside for; 0 for none. */

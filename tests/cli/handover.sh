@@ -74,7 +74,7 @@ test_a_prpll_folder_keeps_its_proof_and_its_lines() {
     has err 'leaving the line "Factor'
     expect 0 "${run[@]}"
     same "$(results aid) $(results proof.md5) $(results '"imported-iteration"')" "$aid null $proof_md5 null 5000 null"
-    expect 0 llcl import theirs
+    expect 2 llcl import theirs
     test ! -s worktodo.txt
 }
 
@@ -96,10 +96,10 @@ test_the_folders_of_the_other_programs() {
     expect 0 llcl import theirs
     has out 'M150001 at iteration 140000'
     has out 'M28759 PRP .* does not name the factors'
-    has err 'M20011 will have no proof'
+    has err "M20011 will have no proof.*this save is Prime95's"
     has err 'passing over theirs/t132049'
     same "$(xargs <worktodo.txt)" 'PRP=1,2,20011,-1 Test=132049 Test=150001'
-    expect 0 llcl import "$data/prime95/ll20023"
+    expect 2 llcl import "$data/prime95/ll20023"
     has err 'M20023, which is finished'
     mkdir more
     expect 2 llcl import more
@@ -109,6 +109,16 @@ test_the_folders_of_the_other_programs() {
     has err '1 of the tests'
     has worktodo.txt Cert=
     cmp M7.cert more/M7.cert
+}
+
+test_an_imported_assignment_gets_its_save() {
+    mkdir theirs && cp "$data/cudalucas/c132049" theirs
+    echo "DoubleCheck=$aid,132049,60,1" >theirs/worktodo.txt
+    echo 'Test=523' >theirs/worktodo.add
+    expect 0 llcl add 132049 "Test=$aid,523"
+    expect 0 llcl import theirs
+    same "$(xargs <worktodo.txt)" "Test=$aid,523 DoubleCheck=$aid,132049,60,1 Test=523"
+    has err 'warning: worktodo.txt has .*523, the same test as Test=523'
 }
 
 test_a_job_beside_a_peers_save_says_so() {
@@ -161,6 +171,33 @@ test_proof_dir() {
     expect 0 "${prp[@]}"
     same "$(md5sum <proof/10007-4.proof) $(ls 'other disk')" "$proof_md5  - "
     expect 4 "${run[@]}" --proof-dir results.txt
+}
+
+test_proof_dir_with_a_moved_or_copied_work_folder() {
+    local prp=(llcl 10007 --prp --proof-power 4 --engine gmp)
+    expect 0 "${prp[@]}" --iters 5000 --dir inside --proof-dir residues
+    expect 0 "${prp[@]}" --iters 5000 --dir outside --proof-dir ../big
+    mv inside moved && cp -a moved twin && cp -a outside copy
+    expect 4 "${prp[@]}" --dir copy
+    has err 'belong to the same test in .*/outside;'
+    rm -r outside
+    for dir in twin moved copy; do
+        expect 0 "${prp[@]}" --dir $dir
+        same "$(md5sum <$dir/proof/10007-4.proof)" "$proof_md5  -"
+    done
+    rmdir big moved/residues
+}
+
+test_proof_dir_goes_away_under_a_job() {
+    expect 0 llcl add PRP=1,2,30011,-1
+    "${run[@]}" --proof-power 6 --proof-dir disk 2>log &
+    await compgen -G 'disk/*/*.residue'
+    mv disk off
+    wait $! && fail 'it went on'
+    has log 'setting M30011 aside'
+    mv -T off disk
+    expect 0 "${run[@]}"
+    same "$(results proof.power)" 6
 }
 
 run_tests

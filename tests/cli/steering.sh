@@ -44,6 +44,41 @@ test_stop_after_job() {
     same "$(results exponent) $(<worktodo.txt)" '23209 Test=521'
 }
 
+test_skip_of_a_last_job_without_a_line() {
+    expect 0 llcl add 216091
+    start
+    await has log 'starting M216091'
+    llcl stop --after-job &
+    await has log 'asked to stop once'
+    : >worktodo.txt
+    expect 0 llcl skip 216091
+    has out 'its line has gone'
+    wait "$daemon" $!
+    lacks llcl.log 'same command|error:'
+}
+
+test_pause_of_a_job_that_cannot_save() {
+    make_hook
+    expect 0 llcl add 216091
+    start --hook ./hook
+    await has log 'starting M216091'
+    local job
+    job=$(pgrep -P "$daemon")
+    kill -STOP "$job"
+    { await has log 'asked to pause' && kill -KILL "$job"; } &
+    expect 4 llcl pause
+    wait $!
+    has err 'paused, but M216091 ended without saving'
+    await has events '"error".*"exponent": ?216091'
+    end_daemon
+}
+
+test_a_log_that_cannot_be_written() {
+    mkdir llcl.log
+    expect 0 "${run[@]}" --once
+    has err 'llcl.log is a folder.*without a log'
+}
+
 test_reload() {
     mkdir work && ln -s work/llcl.log .
     echo 'user = "ann";' >my.conf
