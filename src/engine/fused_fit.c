@@ -74,8 +74,7 @@ static uint32_t margin_with_primes(const GpuLimits *limits, const Pass *pass)
             return is_large || !limits->ptx ? 32 : 8;
         return 24 + 16U * is_large + (limits->can_wait ? 8 * pass_held_runs(pass) : 0);
     case COMPILER_INTEL:
-        return is_rows ? 40 + 128U * (is_large || pass->paired)
-                       : 100 + 12 * pass_held_runs(pass) + 32U * is_large;
+        return is_rows ? 40 + 128U * is_large : 100 + 12 * pass_held_runs(pass) + 32U * is_large;
     default:
         return is_rows ? 0 : 8 + 16U * is_large;
     }
