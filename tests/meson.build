@@ -47,12 +47,12 @@ foreach name : ['engine', 'math', 'plan', 'checkpoint', 'run', 'proof', 'work', 
     dependencies: core_dependency,
     link_args: name == 'run' ? '-Wl,--wrap=engine_square,--wrap=engine_read' : [],
   )
-  arguments = name == 'engine' ? ['-s', '/forms'] : []
+  arguments = name == 'engine' ? ['--skip-prefix', '/forms'] : []
   test(name, program, args: arguments, env: test_env, protocol: 'tap', suite: name == 'plan' ? 'plain' : 'unit', timeout: 900)
   if name == 'engine'
     # With a thread for each group, PoCL can run the forms in which groups wait for each other.
     crowd_env = test_env + {'POCL_MAX_PTHREAD_COUNT': '100'}
-    test('forms', program, args: ['-p', '/forms'], env: crowd_env, protocol: 'tap', suite: 'plain', timeout: 900)
+    test('forms', program, args: ['--run-prefix', '/forms'], env: crowd_env, protocol: 'tap', suite: 'plain', timeout: 900)
   endif
 endforeach
 

@@ -132,12 +132,15 @@ test_a_compilers_chatter_stays_out() {
 }
 
 test_a_large_number_in_the_settings_does_not_wrap() {
-    printf '%s\n' '# a lone " and 4294968296' 'user = "4294968296";' 'proof-disk = 60000000000;' >llcl.conf
+    printf '%s\n' '# a lone " and 4294968296' 'user = "4294968296";' 'proof-disk = "60G";' >llcl.conf
     expect 0 llcl 521
     same "$(results user)" 4294968296
     echo 'report = 4294968296;' >>llcl.conf
     expect 2 llcl 607
     has err 'llcl.conf:4: bad value for report.*4294968296'
+    echo 'proof-disk = 60000000000;' >llcl.conf
+    expect 2 llcl 607
+    has err '"60000000000" is not a size'
 }
 
 test_suggestions() {
