@@ -44,7 +44,7 @@ bool devices_command(Settings *settings, char **operands, GError **error)
     if (*operands)
         return fail(error, LLCL_ERROR_USAGE, "`llcl devices` takes no \"%s\"", *operands);
     const GPtrArray *devices = hardware_devices();
-    const bool is_named = settings->device && g_ascii_strcasecmp(settings->device, "all") != 0;
+    const bool is_named = settings->device && !settings_is_all(settings->device);
     const GpuDevice *chosen = is_named ? NULL : fastest_gpu(devices, &settings->run.hardware);
     const bool has_choice = chosen || gpu_choose_device(devices, settings->device, &chosen, NULL);
     for (unsigned i = 0; i < devices->len; i++)

@@ -50,15 +50,10 @@ static bool choose(const Settings *settings, const char *text, bool is_long,
            gpu_choose_device(devices, lacks_gpu ? "cpu" : text, device, error);
 }
 
-static bool is_all(const char *text)
-{
-    return text && g_ascii_strcasecmp(text, "all") == 0;
-}
-
 /* A setting that is meant for a queue gives its first device. */
 static bool choose_one(Settings *settings, bool is_long, GError **error)
 {
-    const char *text = is_all(settings->device) ? NULL : settings->device;
+    const char *text = settings_is_all(settings->device) ? NULL : settings->device;
     g_autofree char *first = text ? g_strstrip(g_strndup(text, strcspn(text, ","))) : NULL;
     return choose(settings, first, is_long, &settings->run.hardware.device, error);
 }
@@ -116,7 +111,7 @@ static bool add_named(GPtrArray *chosen, const Settings *settings, const char *t
 
 GPtrArray *hardware_choose_all(const Settings *settings, GError **error)
 {
-    const bool takes_all = is_all(settings->device);
+    const bool takes_all = settings_is_all(settings->device);
     g_autoptr(GPtrArray) chosen =
         takes_all ? fastest_gpus(hardware_devices(), &settings->run.hardware, output_notice)
                   : g_ptr_array_new();

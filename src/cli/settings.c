@@ -72,10 +72,15 @@ PARSER(parse_count_or_auto)
     return is_auto(text) || parse_count(setting, settings, text, error);
 }
 
+bool settings_is_all(const char *text)
+{
+    return text && g_ascii_strcasecmp(text, "all") == 0;
+}
+
 PARSER(parse_count_or_all)
 {
     FIELD(uint32_t) = UINT32_MAX;
-    return g_ascii_strcasecmp(text, "all") == 0 ||
+    return settings_is_all(text) ||
            amount_parse_count(text, 0, UINT32_MAX, &FIELD(uint32_t), error);
 }
 

@@ -52,6 +52,9 @@ Settings settings_new(void);
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
+/* Whether a setting's text, which may be NULL, is "all" in any case. */
+bool settings_is_all(const char *text);
+
 /* The kind of test for an exponent that is given by itself. */
 const JobKind *settings_kind(const Settings *settings, uint32_t p);
 

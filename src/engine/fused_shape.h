@@ -31,7 +31,7 @@ typedef struct {
     NumberType numbers;
     uint8_t paired;   /* A bit for each stage where a narrow lane's jobs take both lines. */
     uint8_t halvings; /* A tile crosses local memory in 2^halvings parts; at most 2. */
-    uint8_t warp;     /* The device's, where that is wider than WARP. */
+    uint8_t warp;     /* The device's; one below WARP counts as WARP. */
 } Pass;
 
 typedef enum {

@@ -124,12 +124,14 @@ static bool load(Probe probe, const char *path, double *seconds)
     g_key_file_load_from_file(record, path, G_KEY_FILE_NONE, NULL);
     g_autofree double *stored =
         g_key_file_get_double_list(record, probe.name, "seconds", &count, NULL);
+    if (count != N_RATES)
+        return false;
     for (size_t i = 0; i < probe.count; i++) {
-        if (count != N_RATES || !(stored[i] > 0 && stored[i] < MOST_SECONDS))
+        if (!(stored[i] > 0 && stored[i] < MOST_SECONDS))
             return false;
         seconds[i] = stored[i];
     }
-    return count == N_RATES;
+    return true;
 }
 
 /* Only a success is kept. A record that cannot be read or written means running again. */

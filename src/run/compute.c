@@ -215,13 +215,13 @@ static void tune_once(Compute *compute)
 {
     Recovery *recovery = &compute->recovery;
     const Schedule *schedule = &compute->schedule;
-    if (compute->has_tuned || !recovery_is_untroubled(recovery))
+    if (compute->has_tuned || schedule->timing.time_limit_us || !recovery_is_untroubled(recovery))
         return;
     compute->has_tuned = true;
     const int64_t limit_us = tuner_time_for(compute->good->p, recovery->hardware,
                                             schedule->batch_size.us_per_iteration *
                                                 (schedule->end - compute->sequence.iteration));
-    if (!limit_us || schedule->timing.time_limit_us)
+    if (!limit_us)
         return;
     notify(
         compute->observer.notice,

@@ -1,4 +1,5 @@
 /* The choice of plan after errors, on a made-up NVIDIA card that is never opened. */
+#include "engine/kinds.h"
 #include "run/recovery.h"
 #include "support.h"
 
@@ -111,7 +112,8 @@ static void test_doubles_stand_in_only_where_allowed(void)
         g_assert_true(recovery.plan.numbers.single && recovery.plan.limits.ptx == 0);
         g_autoptr(GError) failure = g_error_new_literal(LLCL_ERROR, LLCL_ERROR_DEVICE, "no build");
         g_assert_true(recovery_handle(&recovery, failure, 0, 0) == allowed);
-        g_assert_true(recovery.plan.engine->shapes && recovery.plan.numbers.single != allowed);
+        g_assert_true(recovery.plan.engine == &fused_engine &&
+                      recovery.plan.numbers.single != allowed);
     }
 }
 
